@@ -1,0 +1,57 @@
+# make        build/lagwatch      make test   unit and end-to-end tests
+# make demo   a local tour        make lint   the linters
+# The files in mk/ add the long runs and packaging.
+
+ENV_DIR ?= $(CURDIR)/.env
+BUILD ?= build
+export LAGWATCH_CACHE ?= $(CURDIR)/.cache
+export CCACHE_DIR ?= $(LAGWATCH_CACHE)/ccache
+export CCACHE_BASEDIR := $(CURDIR)
+export PATH := $(ENV_DIR)/bin:$(PATH)
+
+ENV := $(ENV_DIR)/.ready
+PYTHON := $(ENV_DIR)/bin/python
+PYTEST := $(PYTHON) -m pytest
+# Add -B and any further options.
+CONFIGURE := cmake -S . -G Ninja -DCMAKE_PREFIX_PATH=$(ENV_DIR) \
+	-DCMAKE_CXX_COMPILER=$(ENV_DIR)/bin/x86_64-conda-linux-gnu-g++ \
+	-DCMAKE_CXX_COMPILER_LAUNCHER=$(ENV_DIR)/bin/ccache
+NINJA = $(ENV_DIR)/bin/ninja -j $(JOBS)
+JOBS ?= $(shell nproc)
+
+.DEFAULT_GOAL := lagwatch
+.PHONY: lagwatch test test-unit test-e2e test-tools lint format clean
+
+$(ENV): environment.yml
+	scripts/create-env.sh environment.yml $(ENV_DIR)
+
+$(BUILD)/build.ninja: | $(ENV)
+	$(CONFIGURE) -B $(BUILD)
+
+lagwatch: $(BUILD)/build.ninja
+	$(NINJA) -C $(BUILD) lagwatch
+
+test: test-unit test-e2e
+
+test-unit: $(BUILD)/build.ninja
+	$(NINJA) -C $(BUILD)
+	ctest --test-dir $(BUILD) --output-on-failure --parallel $(JOBS)
+
+test-tools: $(ENV)
+	scripts/need.sh java mvn prometheus promtool alertmanager
+
+# The tests mostly wait, so more of them run at once than there are cores.
+test-e2e: lagwatch test-tools
+	$(PYTEST) -n 6 --dist loadgroup -m 'not slow' $(PYTEST_ARGS)
+
+lint: $(BUILD)/build.ninja
+	scripts/lint.sh $(BUILD) $(FILES)
+
+format: $(ENV)
+	git ls-files -co --exclude-standard '*.cc' '*.h' | xargs clang-format -i
+	ruff format --quiet .
+
+clean:
+	rm -rf $(BUILD)
+
+include $(wildcard mk/*.mk)

@@ -1,0 +1,46 @@
+# Everything that building, linting and testing lagwatch takes from conda-forge.
+name: lagwatch
+channels: [conda-forge]
+dependencies:
+  # Toolchain
+  - gxx_linux-64=14.3.0
+  - sysroot_linux-64=2.28
+  - cmake=4.2.3
+  - ninja=1.13.2
+  - ccache=4.14
+  - pkg-config
+  # Libraries
+  - librdkafka=2.14.1
+  - prometheus-cpp=1.3.0
+  - libboost-headers=1.90.0
+  - yaml-cpp=0.8.0
+  - spdlog=1.17.0
+  - cli11=2.6.2
+  - re2=2025.11.05
+  - nlohmann_json=3.12.0
+  - libdeflate=1.26
+  - zstd=1.5.7
+  - flatbuffers=25.12.19
+  - openssl=3.6
+  - libxcrypt=4.4.38
+  # Tests and benchmarks
+  - gtest=1.17.0
+  - gmock=1.17.0
+  - rapidcheck=2023.4.13
+  - benchmark=1.9.5
+  - python=3.12
+  - python-confluent-kafka=2.14.0
+  - pytest=9.0.2
+  - pytest-xdist=3.8.0
+  - pyyaml
+  - types-pyyaml
+  - jsonschema
+  - pip
+  # Linters
+  - clang-22=22.1.0  # The built-in headers that clang-tidy needs, and libFuzzer builds.
+  - compiler-rt22=22.1.0
+  - clang-tools=22.1.0
+  - clang-format=22.1.0
+  - shellcheck=0.11.0
+  - ruff=0.16.9
+  - mypy=1.19

@@ -1,0 +1,72 @@
+#include "model/alert_catalogue.h"
+
+#include <array>
+
+namespace lagwatch {
+
+std::span<const AlertSpec> AlertCatalogue() {
+  using enum AlertKind;
+  using enum Severity;
+  using enum Scope;
+  // clang-format off
+  static const std::array<AlertSpec, kAlertKinds> kCatalogue = {{
+      {kLagGrowing, "KafkaLagGrowing", kWarning, kGroup, 2, {"min_lag", "min_delay"},
+       "Consumers are slower than producers."},
+      {kHotPartition, "KafkaHotPartition", kWarning, kGroup, 3, {"min_lag", "min_delay"},
+       "A few partitions fall behind while the rest keep up."},
+      {kPartitionStuck, "KafkaPartitionStuck", kCritical, kGroup, 4, {"min_lag"},
+       "An owned partition's commit stands still while records wait."},
+      {kGroupStopped, "KafkaGroupStopped", kCritical, kGroup, 5, {"min_lag"},
+       "A group has no member and no commit while records wait."},
+      {kRebalanceLoop, "KafkaConsumerRebalanceLoop", kCritical, kGroup, 6, {"min_count"},
+       "A group keeps rebalancing, and no rollout explains it."},
+      {kRebalanceStuck, "KafkaConsumerRebalanceStuck", kCritical, kGroup, 7, {},
+       "One rebalance does not end."},
+      {kRebalanceStorm, "KafkaConsumerRebalanceStorm", kCritical, kCluster, 0, {"min_count"},
+       "Many groups keep rebalancing together."},
+      {kLagHigh, "KafkaLagHigh", kWarning, kGroup, 1, {"max_lag", "max_delay"},
+       "Lag is over a limit that you set."},
+      {kRetentionRisk, "KafkaRetentionRisk", kWarning, kGroup, 0, {"horizon"},
+       "Retention will soon delete unread records."},
+      {kRecordsLost, "KafkaRecordsLost", kCritical, kGroup, 0, {},
+       "Records were deleted before the group read them."},
+      {kOffsetsExpiring, "KafkaOffsetsExpiring", kWarning, kGroup, 0, {"horizon"},
+       "A group that is expected back is about to lose its commits."},
+      {kTransactionHanging, "KafkaTransactionHanging", kWarning, kCluster, 0, {},
+       "An open transaction holds the last stable offset back."},
+      {kOffsetsRewound, "KafkaOffsetsRewound", kInfo, kGroup, 0, {},
+       "A commit went back, so records are read again."},
+      {kOffsetsSkipped, "KafkaOffsetsSkipped", kInfo, kGroup, 0, {"min_lag"},
+       "A commit jumped a backlog that nobody can have read."},
+      {kIdleMembers, "KafkaIdleMembers", kInfo, kGroup, 0, {},
+       "A group has more members than partitions."},
+      {kDeadLettersGrowing, "KafkaDeadLettersGrowing", kInfo, kCluster, 0, {"min_count"},
+       "A dead-letter topic keeps receiving records."},
+      {kUnderReplicated, "KafkaUnderReplicated", kWarning, kCluster, 0, {},
+       "A broker stays out of in-sync replica sets."},
+      {kUnderMinIsr, "KafkaUnderMinIsr", kCritical, kCluster, 0, {},
+       "Too few replicas are in sync, so acks=all writes fail."},
+      {kPartitionOffline, "KafkaPartitionOffline", kCritical, kCluster, 0, {},
+       "Partitions have no leader."},
+      {kBlind, "LagwatchBlind", kCritical, kMonitor, 0, {},
+       "lagwatch cannot see the cluster, or a lasting part of it."},
+  }};
+  // clang-format on
+  return kCatalogue;
+}
+
+const AlertSpec& SpecOf(AlertKind kind) { return AlertCatalogue()[static_cast<std::size_t>(kind)]; }
+
+std::string_view ToString(AlertKind kind) { return SpecOf(kind).name; }
+
+std::string_view ToString(Severity severity) {
+  constexpr std::array kNames = {"info", "warning", "critical"};
+  return kNames.at(static_cast<std::size_t>(severity));
+}
+
+std::string_view ToString(Scope scope) {
+  constexpr std::array kNames = {"group", "cluster", "monitor"};
+  return kNames.at(static_cast<std::size_t>(scope));
+}
+
+}  // namespace lagwatch

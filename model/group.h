@@ -1,0 +1,129 @@
+// What Kafka said about one consumer group. Part of a Snapshot.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/name.h"
+#include "model/shared.h"
+#include "model/time.h"
+#include "model/topic.h"
+
+namespace lagwatch {
+
+// Journals store the enums of this file by number: add values at the end.
+
+enum class GroupProtocol : std::uint8_t {
+  kUnknown,
+  kClassic,
+  kConsumer,  // KIP-848
+  kSimple,    // It only commits, and nobody has ever joined it.
+};
+
+enum class GroupState : std::uint8_t {
+  kUnknown,
+  kEmpty,
+  kStable,
+  kPreparingRebalance,
+  kCompletingRebalance,
+  kReconciling,  // KIP-848's Assigning and Reconciling, which librdkafka cannot tell apart.
+  kDead,
+};
+
+std::string_view ToString(GroupProtocol protocol);
+std::string_view ToString(GroupState state);
+
+constexpr bool IsRebalancing(GroupState state) {
+  return state == GroupState::kPreparingRebalance || state == GroupState::kCompletingRebalance ||
+         state == GroupState::kReconciling;
+}
+
+struct TopicPartitions {
+  Name name;
+  std::vector<PartitionId> partitions;  // Ascending.
+
+  bool operator==(const TopicPartitions&) const = default;
+};
+
+struct Member {
+  std::string id;
+  std::optional<std::string> instance_id;
+  std::string client_id;
+  std::string host;  // Without Kafka's leading slash.
+  // Each by topic name. A classic group shows no assignment while it rebalances.
+  std::vector<TopicPartitions> assignment;
+  std::optional<std::vector<TopicPartitions>> target;  // KIP-848 only.
+
+  // Only the offsets topic tells these, so only the members of a GroupRecord have them.
+  std::vector<Name> subscription;
+  std::optional<Duration> poll_timeout;
+  std::optional<Duration> session_timeout;
+
+  bool operator==(const Member&) const = default;
+};
+
+struct Commit {
+  PartitionId partition = 0;
+  Offset offset = 0;                 // Never negative: a partition with no commit has no entry.
+  std::optional<Time> committed_at;  // The newest commit, moving or not, if the tail saw it.
+
+  bool operator==(const Commit&) const = default;
+};
+
+struct TopicCommits {
+  Name name;
+  SharedArray<Commit> partitions;  // Ascending.
+
+  bool operator==(const TopicCommits&) const = default;
+};
+
+// One membership record of the offsets topic.
+struct GroupRecord {
+  enum class Kind : std::uint8_t {
+    kGeneration,      // Classic: `generation`, `protocol`, `leader` and every member.
+    kEpoch,           // KIP-848: the group epoch, in `generation`.
+    kMemberUpdated,   // KIP-848: one member joined, or changed its subscription.
+    kMemberAssigned,  // KIP-848: one member's id, assignment and epoch (-2: a static one left).
+    kMemberRemoved,   // KIP-848: one member's id.
+    kTopicsChanged,   // KIP-848: the subscribed topics' metadata changed.
+    kDeleted,         // A group tombstone: deleted, expired or converted to the other protocol.
+  };
+
+  Kind kind = Kind::kGeneration;
+  Time at;  // When the coordinator wrote it, on the snapshots' clock.
+  std::int32_t generation = 0;
+  std::string protocol;  // The assignor.
+  std::string leader;    // A member id.
+  std::vector<Member> members;
+
+  bool operator==(const GroupRecord&) const = default;
+};
+
+struct Group {
+  Name name;
+  GroupProtocol protocol = GroupProtocol::kUnknown;
+  std::optional<BrokerId> coordinator;
+  std::optional<PartitionId> offsets_partition;
+
+  // When `state`, `assignor` and `members` were last known to hold. Absent: they are unknown.
+  std::optional<Time> described_at;
+  GroupState state = GroupState::kUnknown;
+  std::string assignor;
+  SharedArray<Member> members;  // By id.
+
+  // When `commits` were last known to hold. Absent: they are unknown.
+  std::optional<Time> commits_at;
+  SharedArray<TopicCommits> commits;  // By name. Watched topics only.
+
+  // The tail covered this group, with no gap, since the previous snapshot.
+  bool tailed = false;
+  std::vector<GroupRecord> records;  // Since the previous snapshot, in log order.
+  std::uint32_t commit_records = 0;  // Partition commits that the tail saw in that time.
+
+  bool operator==(const Group&) const = default;
+};
+
+}  // namespace lagwatch

@@ -1,0 +1,27 @@
+#include "model/snapshot.h"
+
+#include <array>
+#include <utility>
+
+namespace lagwatch {
+
+std::string_view ToString(TailState state) {
+  constexpr std::array kNames = {"off", "starting", "up", "behind", "denied", "failing"};
+  return kNames.at(static_cast<std::size_t>(state));
+}
+
+bool IsUnderMinIsr(const Topic& topic, const PartitionLayout& layout) {
+  if (!layout.leader || !topic.config || !topic.config->min_insync_replicas) return false;
+  return layout.isr.size() < layout.replicas.size() &&
+         std::cmp_less(layout.isr.size(), *topic.config->min_insync_replicas);
+}
+
+bool CannotCommit(const Snapshot& snapshot, const Group& group) {
+  const Topic* topic = FindNamed(snapshot.topics, kOffsetsTopic);
+  if (topic == nullptr || !group.offsets_partition) return false;
+  const auto index = static_cast<std::size_t>(*group.offsets_partition);
+  if (index >= topic->layout.size()) return false;
+  return !topic->layout[index].leader || IsUnderMinIsr(*topic, topic->layout[index]);
+}
+
+}  // namespace lagwatch

@@ -1,0 +1,118 @@
+// What Kafka said, and when: the only input of the rules. Immutable once published.
+//
+// Unknown is not zero. Collectors carry a fact forward, with the time it was read, for three of
+// its refresh periods and then leave it out. A topic or group that is missing here is gone only
+// if the list that it belongs to is complete.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/group.h"
+#include "model/name.h"
+#include "model/time.h"
+#include "model/topic.h"
+
+namespace lagwatch {
+
+struct Broker {
+  BrokerId id = 0;
+  std::string host;
+  std::int32_t port = 0;
+
+  bool operator==(const Broker&) const = default;
+};
+
+// Something that lagwatch cannot see just now, and why.
+struct BlindSpot {
+  std::string reason;     // From a small fixed set, so it can be a label: "unreachable", "denied".
+  std::string feature;    // Likewise, what is lost: "metadata", "groups", "topic_config".
+  std::string subject;    // Whom it concerns, such as "broker 2". Empty for the whole cluster.
+  std::string message;    // A sentence for a person, with what to do. Holds no secret.
+  bool blinding = false;  // Trouble could go unnoticed, so LagwatchBlind fires if it lasts.
+
+  bool operator==(const BlindSpot&) const = default;
+};
+
+struct UnwatchedGroups {
+  std::string reason;  // "share", "streams", "connect" or "denied".
+  std::int64_t count = 0;
+
+  bool operator==(const UnwatchedGroups&) const = default;
+};
+
+// Journals store this by number: add values at the end.
+enum class TailState : std::uint8_t { kOff, kStarting, kUp, kBehind, kDenied, kFailing };
+
+std::string_view ToString(TailState state);
+
+// Asks when the record at an offset was written.
+struct AgeQuery {
+  Name topic;
+  PartitionId partition = 0;
+  Offset offset = 0;
+  std::optional<Time> not_before;  // Hints from history, which shorten the search.
+  std::optional<Time> not_after;
+
+  bool operator==(const AgeQuery&) const = default;
+};
+
+// The answer, good to a quarter of an interval or 1% of the age, whichever is more.
+struct RecordAge {
+  Name topic;
+  PartitionId partition = 0;
+  Offset offset = 0;
+  Time asked_at;  // The time of the snapshot whose report asked.
+  Time written_at;
+
+  bool operator==(const RecordAge&) const = default;
+};
+
+// What a report would like to know. Collectors answer within a budget, in a later snapshot.
+struct Wanted {
+  std::vector<AgeQuery> ages;               // Most urgent first.
+  std::vector<TopicPartitions> log_starts;  // To read in every cycle: retention may be close.
+
+  bool operator==(const Wanted&) const = default;
+};
+
+struct Snapshot {
+  Time at;                 // When collecting ended. No fact in it is newer.
+  std::string cluster_id;  // Empty if unknown.
+
+  // When `brokers` and the topics' layouts were read. If present, `topics` is complete.
+  std::optional<Time> metadata_at;
+  std::vector<Broker> brokers;  // By id.
+  std::vector<Topic> topics;    // By name.
+
+  bool groups_complete = false;  // Every broker answered, so a group that is not here is gone.
+  std::vector<Group> groups;     // By name. Watched groups only.
+  std::vector<UnwatchedGroups> unwatched;
+
+  std::optional<Duration> offsets_retention;      // The brokers' offsets.retention.minutes.
+  std::optional<Duration> group_session_timeout;  // Their default for KIP-848 groups.
+
+  TailState tail = TailState::kOff;
+  std::vector<RecordAge> ages;  // Each answer appears in one snapshot.
+  std::vector<BlindSpot> blind_spots;
+
+  bool operator==(const Snapshot&) const = default;
+};
+
+// End minus commit, never negative. Unknown without an end offset.
+inline std::optional<std::int64_t> LagOf(const Topic& topic, const Commit& commit) {
+  const std::optional<Reading>& end = OffsetsOf(topic, commit.partition).end;
+  if (!end) return std::nullopt;
+  return std::max<std::int64_t>(0, end->offset - commit.offset);
+}
+
+// Whether acks=all writes to the partition fail. Kafka caps the minimum at the replica count.
+bool IsUnderMinIsr(const Topic& topic, const PartitionLayout& layout);
+
+// Whether the group's offsets partition is known to refuse commits.
+bool CannotCommit(const Snapshot& snapshot, const Group& group);
+
+}  // namespace lagwatch

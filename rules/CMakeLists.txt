@@ -1,0 +1,1 @@
+lagwatch_library(rules lagwatch_model)

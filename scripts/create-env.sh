@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Creates or updates a conda environment: create-env.sh FILE FOLDER
+set -euo pipefail
+file=$1 folder=$2
+
+if command -v micromamba >/dev/null; then
+  micromamba create --yes --quiet --prefix "$folder" --file "$file"
+elif tool=$(command -v mamba || command -v conda); then
+  "$tool" env update --quiet --prune --prefix "$folder" --file "$file"
+else
+  echo "The build needs micromamba, mamba or conda: install one as https://mamba.readthedocs.io describes." >&2
+  exit 1
+fi
+touch "$folder/.ready"

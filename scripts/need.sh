@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Makes sure that the named programs are on PATH. Where apt is available it installs Debian's
+# package for a missing one; elsewhere it says what to install.
+set -euo pipefail
+
+declare -A package=(
+  [java]=default-jdk-headless
+  [mvn]=maven
+  [prometheus]=prometheus
+  [promtool]=prometheus
+  [alertmanager]=prometheus-alertmanager
+  [chromium]=chromium
+  [chromedriver]=chromium-driver
+  [krb5kdc]=krb5-kdc
+  [kadmin.local]=krb5-admin-server
+  [kinit]=krb5-user
+  [npm]=npm
+  [go]=golang-go
+)
+
+present() {
+  local PATH=$PATH:/usr/sbin
+  case $1 in
+    java) command -v java && command -v javac ;;
+    alertmanager) command -v alertmanager || command -v prometheus-alertmanager ;;
+    *) command -v "$1" ;;
+  esac >/dev/null
+}
+
+missing=() packages=()
+for program in "$@"; do
+  present "$program" && continue
+  missing+=("$program")
+  packages+=("${package[$program]}")
+done
+((${#missing[@]})) || exit 0
+
+if ! command -v apt-get >/dev/null; then
+  echo "Install ${missing[*]} and put it on PATH (on Debian: ${packages[*]})." >&2
+  exit 1
+fi
+echo "Not on PATH: ${missing[*]}. Installing Debian's ${packages[*]}." >&2
+as_root=(env DEBIAN_FRONTEND=noninteractive)
+((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" apt-get install -qq --yes --no-install-recommends "${packages[@]}" >/dev/null

@@ -1,0 +1,1 @@
+lagwatch_test(model lagwatch_model ext::rapidcheck)
