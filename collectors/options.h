@@ -1,0 +1,68 @@
+// What to collect, from where, and with which credentials.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/time.h"
+
+namespace lagwatch {
+
+struct ConnectionOptions {
+  // librdkafka properties, `bootstrap.servers` among them. The files that they name
+  // (certificates, keys, key stores, keytabs) are watched for changes.
+  std::map<std::string, std::string> properties;
+  // Properties whose value is the content of a file, less its final line break, such as
+  // {"sasl.password", "/run/secrets/kafka"}. Read again in every cycle.
+  std::map<std::string, std::string> secret_files;
+  // Holds an OAUTHBEARER token that something else keeps fresh. Empty: none.
+  std::string token_file;
+
+  bool operator==(const ConnectionOptions&) const = default;
+};
+
+struct NameFilter {
+  // Includes and excludes together. Unset: every name passes.
+  std::function<bool(std::string_view)> matches;
+  // The names that were included literally, not by a pattern.
+  std::vector<std::string> literals;
+  // No other name can pass, so the cluster need not be listed.
+  bool only_literals = false;
+
+  bool Passes(std::string_view name) const { return !matches || matches(name); }
+};
+
+struct Shard {
+  std::int32_t index = 0;
+  std::int32_t count = 1;
+
+  bool operator==(const Shard&) const = default;
+};
+
+enum class OffsetsTopicMode : std::uint8_t { kAuto, kRequired, kNever };
+
+enum class CollectorLogLevel : std::uint8_t { kDebug, kInfo, kWarning, kError };
+
+// `key` is the same for repeats of one problem, so the receiver can limit their rate. Names in
+// `message` are already printable. Called from any thread.
+using CollectorLog =
+    std::function<void(CollectorLogLevel level, std::string_view key, std::string_view message)>;
+
+struct CollectorOptions {
+  ConnectionOptions connection;
+  NameFilter groups;
+  NameFilter topics;
+  Shard shard;
+  OffsetsTopicMode offsets_topic = OffsetsTopicMode::kAuto;
+  Duration interval = std::chrono::seconds(10);
+
+  // These two stay as they were first given, whatever a reload says.
+  std::function<Time()> clock;  // The snapshots' clock. Required, and called from any thread.
+  CollectorLog log;             // Optional. Hears of each blind spot as it comes and goes.
+};
+
+}  // namespace lagwatch
