@@ -1,0 +1,23 @@
+// The status page at / and the runbook at /runbook: static files, built into the binary.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace lagwatch {
+
+struct PageFile {
+  std::string_view content_type;
+  std::string_view body;  // Lives as long as the program.
+  // To send with it: the Content-Security-Policy and its kin.
+  std::vector<std::pair<std::string, std::string>> headers;
+};
+
+// The file for a request's target, less any path prefix. A query is ignored. The files link to
+// each other and to the API by relative paths, so /prefix must redirect to /prefix/.
+std::optional<PageFile> FindPageFile(std::string_view target);
+
+}  // namespace lagwatch
