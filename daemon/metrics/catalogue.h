@@ -1,0 +1,116 @@
+// The one list of metrics. It drives the page, and tests hold docs/metrics.md to it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace lagwatch::metrics {
+
+enum class Metric : std::uint8_t {
+  // kafka_exporter's.
+  kBrokers,
+  kBrokerInfo,
+  kTopicPartitions,
+  kPartitionCurrentOffset,
+  kPartitionOldestOffset,
+  kPartitionLeader,
+  kPartitionReplicas,
+  kPartitionInSyncReplicas,
+  kPartitionLeaderIsPreferred,
+  kPartitionUnderReplicated,
+  kGroupMembers,
+  kGroupCurrentOffset,
+  kGroupCurrentOffsetSum,
+  kGroupLag,
+  kGroupLagSum,
+  kExporterBuildInfo,
+  // Verdicts.
+  kAlert,
+  kAlertInfo,
+  kPartitionProblem,
+  // Per group.
+  kGroupState,
+  kGroupInfo,
+  kStateTransitions,
+  kRebalances,
+  kRebalancingSeconds,
+  kMemberDepartures,
+  kIdleMembers,
+  kCommits,
+  kOffsetsExpiry,
+  // Per group and topic.
+  kLagSeconds,
+  kCatchUpSeconds,
+  kMembersNeeded,
+  kCommitAgeSeconds,
+  kStuckSeconds,
+  kRetentionHeadroomSeconds,
+  kLostRecords,
+  kSkippedRecords,
+  kRewoundRecords,
+  // Per topic.
+  kMinInsyncReplicas,
+  kIsrShrinks,
+  kTopicRecords,
+  kTopicUnderReplicated,
+  // What lagwatch can see.
+  kUp,
+  kOffsetsTopicUp,
+  kOffsetsTopicState,
+  kUnwatchedGroups,
+  kBlindSpots,
+  kSeries,
+  kSeriesCut,
+  // From here on OwnMetrics holds them, and they are read at each scrape.
+  kBuildInfo,
+  kPollInterval,
+  kLastPoll,
+  kPollDuration,
+  kPollOverruns,
+  kCollectorErrors,
+  kOffsetsTopicRecords,
+  kOffsetsTopicUndecodable,
+  kConfigReloadSuccessful,
+  kConfigReloadTimestamp,
+  kJournalUp,
+  kJournalBytes,
+  kJournalWrittenBytes,
+  kJournalErrors,
+  kJournalDropped,
+  kAlertmanagerUp,
+  kAlertmanagerSent,
+  kAlertmanagerErrors,
+  kAlertmanagerDropped,
+  kAlertmanagerQueue,
+  kAlertmanagerLatency,
+  kProcessCpu,
+  kProcessOpenFds,
+  kProcessMaxFds,
+  kProcessVirtualMemory,
+  kProcessResidentMemory,
+  kProcessStartTime,
+  kProcessThreads,
+};
+
+enum class MetricType : std::uint8_t { kGauge, kCounter, kHistogram };
+
+struct MetricSpec {
+  Metric metric;
+  std::string_view name;
+  MetricType type;
+  std::vector<std::string_view> labels;  // An alert's vary: these are the ones it always has.
+  std::string_view help;
+};
+
+// In the order of Metric, which is the order of the page.
+std::span<const MetricSpec> MetricCatalogue();
+const MetricSpec& SpecOf(Metric metric);
+
+std::string_view ToString(MetricType type);
+
+constexpr bool IsKafkaExporters(Metric metric) { return metric <= Metric::kExporterBuildInfo; }
+constexpr bool IsOwn(Metric metric) { return metric >= Metric::kBuildInfo; }
+
+}  // namespace lagwatch::metrics
