@@ -1,0 +1,1 @@
+lagwatch_library(log lagwatch_model spdlog::spdlog)

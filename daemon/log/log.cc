@@ -1,0 +1,160 @@
+#include "daemon/log/log.h"
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/callback_sink.h>
+#include <spdlog/sinks/stdout_sinks.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <deque>
+#include <memory>
+#include <mutex>
+
+#include "daemon/log/repeat_limiter.h"
+#include "model/text.h"
+
+namespace lagwatch {
+namespace {
+
+// Hiding a shorter one would garble ordinary words, and the gaps would give it away.
+constexpr std::size_t kShortestSecret = 6;
+// Rotation adds secrets for as long as the process lives.
+constexpr std::size_t kMostSecrets = 256;
+
+spdlog::logger MakeLogger(spdlog::sink_ptr sink) {
+  spdlog::logger logger("lagwatch", std::move(sink));
+  logger.set_level(spdlog::level::trace);
+  logger.set_pattern("%v");
+  return logger;
+}
+
+spdlog::logger StandardError() {
+  return MakeLogger(std::make_shared<spdlog::sinks::stderr_sink_mt>());
+}
+
+struct State {
+  std::mutex mutex;
+  LogSeverity least = LogSeverity::kInfo;
+  LogFormat format = LogFormat::kText;
+  std::deque<std::string> secrets;
+  RepeatLimiter limiter{std::chrono::minutes(1)};
+  spdlog::logger logger = StandardError();
+};
+
+// Never destroyed: other threads may log while the process exits.
+State& TheState() {
+  static auto* const state = new State;
+  return *state;
+}
+
+// Marks before it replaces, so that a secret which overlaps another leaves no part showing.
+std::string Without(const std::deque<std::string>& secrets, std::string_view text) {
+  std::vector<bool> hidden(text.size());
+  for (const std::string& secret : secrets) {
+    for (auto at = text.find(secret); at != std::string::npos; at = text.find(secret, at + 1)) {
+      std::fill_n(hidden.begin() + static_cast<std::ptrdiff_t>(at), secret.size(), true);
+    }
+  }
+  std::string out;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (!hidden[i]) {
+      out += text[i];
+    } else if (i == 0 || !hidden[i - 1]) {
+      out += kHidden;
+    }
+  }
+  return out;
+}
+
+// Valid for JSON and for logfmt, since `printable` holds no control character.
+std::string Quoted(std::string_view printable) {
+  std::string out = "\"";
+  for (const char c : printable) {
+    if (c == '"' || c == '\\') out += '\\';
+    out += c;
+  }
+  return out + '"';
+}
+
+void Write(State& state, LogSeverity severity, std::string_view message, const LogFields& fields) {
+  constexpr std::array kJsonNames = {"debug", "info", "warn", "error"};
+  constexpr std::array kTextNames = {" DEBUG ", " INFO  ", " WARN  ", " ERROR "};
+  const auto clean = [&](std::string_view text) { return Printable(Without(state.secrets, text)); };
+  const auto index = static_cast<std::size_t>(severity);
+  const std::string time =
+      FormatTime(std::chrono::floor<Duration>(std::chrono::system_clock::now()));
+
+  std::string line;
+  if (state.format == LogFormat::kJson) {
+    line = R"({"time":)" + Quoted(time) + R"(,"level":)" + Quoted(kJsonNames.at(index)) +
+           R"(,"msg":)" + Quoted(clean(message));
+    for (const auto& [key, value] : fields) line += ',' + Quoted(key) + ':' + Quoted(clean(value));
+    line += '}';
+  } else {
+    line = time + kTextNames.at(index) + clean(message);
+    for (const auto& [key, value] : fields) {
+      const std::string text = clean(value);
+      const bool bare = !text.empty() && text.find_first_of(" \"=\\") == std::string::npos;
+      line += ' ' + std::string(key) + '=' + (bare ? text : Quoted(text));
+    }
+  }
+  state.logger.log(spdlog::level::info, spdlog::string_view_t(line));
+}
+
+}  // namespace
+
+void ConfigureLog(LogSeverity least, LogFormat format) {
+  State& state = TheState();
+  const std::scoped_lock lock(state.mutex);
+  state.least = least;
+  state.format = format;
+}
+
+void Log(LogSeverity severity, std::string_view message, const LogFields& fields) {
+  State& state = TheState();
+  const std::scoped_lock lock(state.mutex);
+  if (severity >= state.least) Write(state, severity, message, fields);
+}
+
+void LogLimited(LogSeverity severity, std::string_view kind, std::string_view message,
+                const LogFields& fields) {
+  State& state = TheState();
+  const std::scoped_lock lock(state.mutex);
+  if (severity < state.least) return;
+  const auto left_out = state.limiter.Admit(kind, std::chrono::steady_clock::now());
+  if (!left_out) return;
+  LogFields all = fields;
+  if (*left_out > 0) all.push_back({"repeats", std::to_string(*left_out)});
+  Write(state, severity, message, all);
+}
+
+void HideSecret(std::string_view secret) {
+  if (secret.size() < kShortestSecret) return;
+  State& state = TheState();
+  const std::scoped_lock lock(state.mutex);
+  std::erase(state.secrets, secret);
+  state.secrets.emplace_back(secret);
+  if (state.secrets.size() > kMostSecrets) state.secrets.pop_front();
+}
+
+std::string Redact(std::string_view text) {
+  State& state = TheState();
+  const std::scoped_lock lock(state.mutex);
+  return Without(state.secrets, text);
+}
+
+void RedirectLog(std::function<void(std::string_view line)> sink) {
+  State& state = TheState();
+  const std::scoped_lock lock(state.mutex);
+  if (!sink) {
+    state.logger = StandardError();
+    return;
+  }
+  state.logger = MakeLogger(std::make_shared<spdlog::sinks::callback_sink_mt>(
+      [sink = std::move(sink)](const spdlog::details::log_msg& entry) {
+        sink({entry.payload.data(), entry.payload.size()});
+      }));
+}
+
+}  // namespace lagwatch
