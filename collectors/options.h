@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/rule_options.h"
 #include "model/time.h"
 
 namespace lagwatch {
@@ -34,13 +35,6 @@ struct NameFilter {
   bool only_literals = false;
 
   bool Passes(std::string_view name) const { return !matches || matches(name); }
-};
-
-struct Shard {
-  std::int32_t index = 0;
-  std::int32_t count = 1;
-
-  bool operator==(const Shard&) const = default;
 };
 
 enum class OffsetsTopicMode : std::uint8_t { kAuto, kRequired, kNever };
