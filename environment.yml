@@ -9,6 +9,7 @@ dependencies:
   - ninja=1.13.2
   - ccache=4.14
   - pkg-config
+  - nodejs=22  # For npm, which fetches the status page's chart library.
   # Libraries
   - librdkafka=2.14.1
   - prometheus-cpp=1.3.0
@@ -18,9 +19,9 @@ dependencies:
   - cli11=2.6.2
   - re2=2025.11.05
   - nlohmann_json=3.12.0
-  - libdeflate=1.26
+  - zlib-ng=2.3.3
   - zstd=1.5.7
-  - flatbuffers=25.12.19
+  - msgpack-cxx=7.0.0
   - openssl=3.6
   - libxcrypt=4.4.38
   # Tests and benchmarks

@@ -96,7 +96,7 @@ struct Snapshot {
   std::optional<Duration> group_session_timeout;  // Their default for KIP-848 groups.
 
   TailState tail = TailState::kOff;
-  std::vector<RecordAge> ages;  // Each answer appears in one snapshot.
+  std::vector<RecordAge> ages;  // By topic and partition. Each appears in one snapshot.
   std::vector<BlindSpot> blind_spots;
 
   bool operator==(const Snapshot&) const = default;

@@ -17,6 +17,10 @@ constexpr Duration FromSeconds(double seconds) {
   return std::chrono::round<Duration>(std::chrono::duration<double>(seconds));
 }
 
+constexpr Duration Scaled(Duration duration, double factor) {
+  return FromSeconds(Seconds(duration) * factor);
+}
+
 constexpr double UnixSeconds(Time time) { return Seconds(time.time_since_epoch()); }
 
 }  // namespace lagwatch

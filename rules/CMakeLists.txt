@@ -1,3 +1,3 @@
 lagwatch_library(rules lagwatch_model)
-file(GLOB rebalance_sources CONFIGURE_DEPENDS rebalance/*.cc)
-target_sources(lagwatch_rules PRIVATE ${rebalance_sources})
+file(GLOB more_sources CONFIGURE_DEPENDS detectors/*.cc rebalance/*.cc)
+target_sources(lagwatch_rules PRIVATE ${more_sources})

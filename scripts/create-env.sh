@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Creates or updates a conda environment: create-env.sh FILE FOLDER
 set -euo pipefail
-file=$1 folder=$2
+file=$1 folder=$(realpath -m "$2")
 
 if command -v micromamba >/dev/null; then
   micromamba create --yes --quiet --prefix "$folder" --file "$file"

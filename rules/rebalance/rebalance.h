@@ -2,48 +2,44 @@
 // docs/rebalances.md explains how the causes are told apart.
 #pragma once
 
-#include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
-#include "model/membership_state.h"
-#include "model/rule_options.h"
-#include "model/snapshot.h"
 #include "rules/finding.h"
+#include "rules/progress.h"
 
 namespace lagwatch {
 
-// One group in one cycle.
-struct RebalanceContext {
-  const Snapshot& snapshot;
-  const Group& group;
-  const RuleOptions& options;
-  const Policy& policy;
-  // The time that this cycle adds to the observation of the group's membership: zero if its
-  // description is not fresh, and after a gap or a restart.
-  Duration observed{};
-  bool records_waiting = false;        // It has real lag.
-  bool suffering = false;              // Its commits stand still, or its lag rises.
-  std::optional<Duration> commit_gap;  // Its learnt rhythm.
-};
-
 // Takes in what polling and the offsets topic tell, and counts nothing twice. Call it for every
-// group in every cycle, before the detectors: it is nearly free when nothing changed.
-void TrackMembership(MembershipState& state, const RebalanceContext& context);
+// group in every cycle, after its commits are measured.
+void TrackMembership(GroupProgress& group);
+
+// How far back rebalances are counted.
+Duration HorizonOf(const Cycle& cycle, const MembershipState& state);
+
+// The likely reason why a member left: "poll_timeout", "session_timeout",
+// "duplicate_instance_id", or "member_restarts" if it seems to have said goodbye.
+std::string_view CauseOf(const Departure& departure, const Cycle& cycle);
 
 // Finds a group that keeps rebalancing, and names the likely cause.
 //
-// Rebalances as such prove nothing: a rollout makes hundreds. What counts are unclean departures,
+// Rebalances as such prove nothing: a rollout makes hundreds. What counts are evictions,
 // replacements that are themselves replaced, and generations among the same members.
-Finding DetectRebalanceLoop(const MembershipState& state, const RebalanceContext& context);
+Finding DetectRebalanceLoop(const GroupProgress& group);
 
 // Finds one rebalance that does not end.
-Finding DetectRebalanceStuck(const MembershipState& state, const RebalanceContext& context);
+Finding DetectRebalanceStuck(const GroupProgress& group);
 
-struct GroupMembership {
-  const Group* group = nullptr;
-  const MembershipState* state = nullptr;
+// One group's part in a possible storm.
+struct StormWitness {
+  Name name;
+  std::optional<BrokerId> coordinator;
+  bool looping = false;    // Its loop has no cause inside the group, and is at least suspect.
+  bool confirmed = false;  // That loop would fire.
 };
+
+StormWitness WitnessOf(const Group& group, const Finding& loop);
 
 struct Storm {
   Finding finding;
@@ -51,7 +47,7 @@ struct Storm {
 };
 
 // Finds many groups that keep rebalancing together, with no cause of their own.
-Storm DetectRebalanceStorm(std::span<const GroupMembership> groups, const Snapshot& snapshot,
-                           const RuleOptions& options, const Policy& policy);
+// `groups` are those that have members, by name.
+Storm DetectRebalanceStorm(std::span<const StormWitness> groups, const Policy& policy);
 
 }  // namespace lagwatch

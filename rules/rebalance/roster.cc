@@ -1,0 +1,227 @@
+#include "rules/rebalance/roster.h"
+
+#include "rules/rebalance/rebalance.h"
+
+namespace lagwatch {
+namespace {
+
+constexpr std::size_t kMostEvents = 100;
+constexpr std::size_t kMostDepartures = 1000;
+
+const std::string& IdOf(const TrackedMember& tracked) { return tracked.member.id; }
+
+bool SameProcess(const Member& a, const Member& b) {
+  if (a.instance_id || b.instance_id) return a.instance_id == b.instance_id;
+  return a.client_id == b.client_id && a.host == b.host;
+}
+
+TimelineEvent EventOf(TimelineEvent::Kind kind, const Member& member, Time at) {
+  return {.kind = kind,
+          .at = at,
+          .member_id = member.id,
+          .client_id = member.client_id,
+          .host = member.host};
+}
+
+}  // namespace
+
+TrackedMember* Roster::Find(const std::string& id) {
+  const auto at = std::ranges::lower_bound(state_.members, id, {}, IdOf);
+  return at != state_.members.end() && at->member.id == id ? &*at : nullptr;
+}
+
+void Roster::Seed(std::span<const Member> members) {
+  for (const Member& member : members) {
+    state_.members.push_back({.member = member, .lineage = ++state_.lineages});
+    for (const TopicPartitions& topic : member.assignment) {
+      state_.assigned += std::ssize(topic.partitions);
+    }
+  }
+}
+
+bool Roster::Matches(std::span<const Member> members) const {
+  return std::ranges::equal(state_.members, members, {}, IdOf, &Member::id);
+}
+
+void Roster::NoteOverlaps(std::span<const Member> listed) {
+  for (const Member& member : listed) {
+    if (Find(member.id) != nullptr) continue;
+    for (TrackedMember& tracked : state_.members) {
+      tracked.shadowed = tracked.shadowed ||
+                         (SameProcess(tracked.member, member) &&
+                          std::ranges::binary_search(listed, tracked.member.id, {}, &Member::id));
+    }
+  }
+}
+
+// The time since the member last moved any commit. A client may commit just as it leaves, and
+// its heir just after, so a long wait that has only now ended counts too.
+std::optional<Duration> Roster::SilenceOf(const Member& member) const {
+  std::optional<float> silence;
+  bool waited = false;
+  for (const TopicPartitions& owned : member.assignment) {
+    const GroupTopicMemory* topic = FindNamed(progress_.memory.topics, owned.name.view());
+    if (topic == nullptr) continue;
+    for (const CommitMemory& commit : topic->commits) {
+      if (!std::ranges::binary_search(owned.partitions, commit.partition)) continue;
+      const float still = std::max(commit.still_for, commit.silence);
+      const bool waiting = commit.waiting_for > 0 || commit.silence > 0;
+      waited = waited || waiting;
+      if (waiting || commit.moves > 0) silence = std::min(silence.value_or(still), still);
+    }
+  }
+  if (!silence) return std::nullopt;
+  return waited ? FromSeconds(*silence) : Duration{};
+}
+
+void Roster::Remove(const std::string& id, Time at) {
+  TrackedMember* tracked = Find(id);
+  if (tracked == nullptr) return;
+  Departure departure = {.at = at,
+                         .member = tracked->member,
+                         .lineage = tracked->lineage,
+                         .silence = SilenceOf(tracked->member),
+                         .commit_gap = progress_.commit_gap,
+                         .overlapped = tracked->shadowed && !tracked->left_statically,
+                         .announced = tracked->left_statically,
+                         .consumer_protocol = progress_.group.protocol == GroupProtocol::kConsumer};
+  // It cannot have been silent for longer than it was there.
+  if (departure.silence && tracked->joined_at != Time{}) {
+    departure.silence = std::min(*departure.silence, at - tracked->joined_at);
+  }
+  // After a crash, the new process joins before the old one's session has run out.
+  for (TrackedMember& other : state_.members) {
+    if (&other == tracked || other.replacement || other.joined_at <= tracked->joined_at ||
+        at - other.joined_at > progress_.cycle.Windows(0.5) ||
+        !SameProcess(other.member, tracked->member)) {
+      continue;
+    }
+    other.lineage = tracked->lineage;
+    other.replacement = departure.replaced = departure.overlapped = true;
+    break;
+  }
+  TimelineEvent event = EventOf(TimelineEvent::Kind::kLeft, tracked->member, at);
+  const std::string_view cause = CauseOf(departure, progress_.cycle);
+  event.reason = cause == "member_restarts" ? "left" : cause;
+  event.partitions = tracked->member.assignment;
+  Log(std::move(event));
+
+  if (state_.departures.size() == kMostDepartures)
+    state_.departures.erase(state_.departures.begin());
+  state_.departures.push_back(std::move(departure));
+  state_.members.erase(state_.members.begin() + (tracked - state_.members.data()));
+  ++state_.history.departures;
+  state_.changed = true;
+}
+
+Departure* Roster::Join(const Member& member, Time at) {
+  const Cycle& cycle = progress_.cycle;
+  Departure* best = nullptr;
+  int best_rank = 0;
+  for (Departure& gone : state_.departures) {
+    if (gone.replaced) continue;
+    // A stranger takes somebody's place only if it comes at once: an autoscaler's steps do not.
+    int rank = at - gone.at <= cycle.Windows(0.3) ? 1 : 0;
+    if (SameProcess(gone.member, member) && at - gone.at <= cycle.Windows(2)) rank = 2;
+    if (gone.member.id == member.id) rank = 3;
+    if (rank > 0 && rank >= best_rank) {
+      best = &gone;
+      best_rank = rank;
+    }
+  }
+  if (best != nullptr) {
+    best->replaced = true;
+    best->same_process = best_rank >= 2;
+    best->same_id = best_rank == 3;
+  }
+  TrackedMember tracked = {.member = member,
+                           .joined_at = at,
+                           .lineage = best != nullptr ? best->lineage : ++state_.lineages,
+                           .replacement = best != nullptr};
+  tracked.member.assignment.clear();
+  Log(EventOf(TimelineEvent::Kind::kJoined, member, at));
+  TakeAssignment(tracked, member, at);
+  state_.members.insert(std::ranges::lower_bound(state_.members, member.id, {}, IdOf),
+                        std::move(tracked));
+  state_.changed = true;
+  return best;
+}
+
+void Roster::TakeAssignment(TrackedMember& tracked, const Member& member, Time at) {
+  // An empty one is how a rebalance looks, and how a KIP-848 member's last moment does.
+  if (member.assignment.empty() || member.assignment == tracked.member.assignment) return;
+  tracked.member.assignment = member.assignment;
+  reassigned_ = true;
+  TimelineEvent event = EventOf(TimelineEvent::Kind::kAssigned, tracked.member, at);
+  event.partitions = member.assignment;
+  Log(std::move(event));
+}
+
+Roster::Change Roster::Replace(std::span<const Member> members, Time at, bool quietly) {
+  const bool was_changed = state_.changed;
+  std::int64_t changes = 0;
+  std::vector<Departure*> swaps;
+  if (!Matches(members)) {
+    std::vector<std::string> gone;
+    for (const TrackedMember& tracked : state_.members) {
+      if (!std::ranges::binary_search(members, tracked.member.id, {}, &Member::id)) {
+        gone.push_back(tracked.member.id);
+      }
+    }
+    for (const std::string& id : gone) Remove(id, at);
+    changes = std::ssize(gone);
+    for (const Member& member : members) {
+      if (Find(member.id) != nullptr) continue;
+      ++changes;
+      Departure* before = Join(member, at);
+      if (before != nullptr && before->at == at && before->same_process && member.instance_id) {
+        swaps.push_back(before);
+      }
+    }
+  }
+  for (const Member& member : members) {
+    TrackedMember& tracked = *Find(member.id);
+    if (member.poll_timeout) tracked.member.poll_timeout = member.poll_timeout;
+    if (member.session_timeout) tracked.member.session_timeout = member.session_timeout;
+    TakeAssignment(tracked, member, at);
+  }
+  if (changes == 0) return Change::kNone;
+  if (changes != 2 * std::ssize(swaps)) return Change::kMembers;
+  for (Departure* swap : swaps) {
+    // KIP-848 refuses a second process with one instance id.
+    swap->fenced = quietly && progress_.group.protocol != GroupProtocol::kConsumer;
+    swap->announced = progress_.group.protocol == GroupProtocol::kConsumer;
+  }
+  if (quietly) state_.changed = was_changed;
+  return Change::kStaticSwap;
+}
+
+bool Roster::Update(const Member& member, Time at) {
+  TrackedMember* tracked = Find(member.id);
+  if (tracked == nullptr) {
+    Join(member, at);
+    return true;
+  }
+  tracked->member.poll_timeout = member.poll_timeout;
+  tracked->member.subscription = member.subscription;
+  return false;
+}
+
+void Roster::Assign(const Member& member, Time at, bool left_statically) {
+  TrackedMember* tracked = Find(member.id);
+  if (tracked == nullptr) return;
+  tracked->left_statically = left_statically;
+  TakeAssignment(*tracked, member, at);
+}
+
+void Roster::Finish() {
+  if (events_.empty()) return;
+  std::vector<TimelineEvent> timeline = state_.history.timeline.Copy();
+  std::ranges::move(events_, std::back_inserter(timeline));
+  std::ranges::stable_sort(timeline, {}, &TimelineEvent::at);
+  if (timeline.size() > kMostEvents) timeline.erase(timeline.begin(), timeline.end() - kMostEvents);
+  state_.history.timeline = SharedArray<TimelineEvent>(std::move(timeline));
+  events_.clear();
+}
+
+}  // namespace lagwatch
