@@ -5,6 +5,7 @@
 // in the snapshot, and is tried again in the next cycle. Nothing here throws for it.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -12,6 +13,7 @@
 #include <vector>
 
 #include "collectors/options.h"
+#include "collectors/tail/decoder.h"
 #include "model/snapshot.h"
 
 namespace lagwatch {
@@ -23,12 +25,11 @@ struct CollectorErrorCount {
   std::uint64_t count = 0;
 };
 
-// One thread calls Collect, Prepare, Reconfigure and error_counts. Any thread may call Interrupt.
+// One thread calls everything but Interrupt, which any thread may call.
 class Collector {
  public:
   // Does not wait for the network.
   explicit Collector(CollectorOptions options);
-  // Returns within a second, even if brokers are frozen.
   ~Collector();
   Collector(const Collector&) = delete;
   Collector& operator=(const Collector&) = delete;
@@ -37,17 +38,18 @@ class Collector {
   // seconds if that is longer. `wanted` is the last report's.
   Snapshot Collect(const Wanted& wanted);
 
-  // Call it with each new report's wishes: their look-ups then run in the background until the
-  // next cycle, whose snapshot has the answers. Returns at once.
-  void Prepare(const Wanted& wanted);
+  // Spends the time between two cycles on a report's look-ups, whose answers the next snapshot
+  // has. Returns when they are done, or at `until`.
+  void LookUp(const Wanted& wanted, std::chrono::steady_clock::time_point until);
 
   // Takes effect in the next cycle. What is known about the cluster is kept.
   void Reconfigure(CollectorOptions options);
 
-  // Makes a running Collect, and every later one, return at once. Discard their snapshots.
+  // Makes a running call, and every later one, return soon. Discard their snapshots.
   void Interrupt();
 
   std::vector<CollectorErrorCount> error_counts() const;
+  TailCounts tail_counts() const;
 
  private:
   class Impl;
@@ -60,6 +62,8 @@ std::optional<std::string> CheckProperty(const std::string& name, const std::str
 // Why no client can be made from these options: a missing file, a key that does not fit its
 // certificate, a mechanism without its password. Does not touch the network.
 std::optional<std::string> CheckConnection(const ConnectionOptions& options);
+
+std::string KafkaLibraryVersion();
 
 // Whether the property's value must be kept out of every output.
 bool IsSecretProperty(std::string_view name);

@@ -31,8 +31,7 @@ struct NameFilter {
   std::function<bool(std::string_view)> matches;
   // The names that were included literally, not by a pattern.
   std::vector<std::string> literals;
-  // No other name can pass, so the cluster need not be listed.
-  bool only_literals = false;
+  bool only_literals = false;  // No other name can pass.
 
   bool Passes(std::string_view name) const { return !matches || matches(name); }
 };
@@ -53,6 +52,9 @@ struct CollectorOptions {
   Shard shard;
   OffsetsTopicMode offsets_topic = OffsetsTopicMode::kAuto;
   Duration interval = std::chrono::seconds(10);
+
+  // Only named groups are watched, so only their topics are of interest.
+  bool scoped() const { return groups.only_literals; }
 
   // These two stay as they were first given, whatever a reload says.
   std::function<Time()> clock;  // The snapshots' clock. Required, and called from any thread.

@@ -1,0 +1,241 @@
+#include "collectors/client.h"
+
+#include <array>
+#include <chrono>
+#include <cstring>
+#include <fstream>
+#include <sstream>
+#include <stdexcept>
+
+#include "collectors/collector.h"
+#include "model/phrase.h"
+
+namespace lagwatch {
+namespace {
+
+using Conf = Handle<rd_kafka_conf_t, rd_kafka_conf_destroy>;
+using ErrorText = std::array<char, 512>;
+
+// The user may change these.
+const Properties kDefaults = {
+    {"client.id", "lagwatch"},
+    {"socket.timeout.ms", "20000"},
+    {"socket.keepalive.enable", "true"},
+    {"socket.nagle.disable", "true"},
+    {"socket.connection.setup.timeout.ms", "10000"},
+    {"reconnect.backoff.max.ms", "3000"},
+    {"topic.metadata.refresh.interval.ms", "300000"},
+    {"enable.metrics.push", "false"},
+};
+
+// These keep lagwatch a reader.
+const Properties kFixed = {
+    {"allow.auto.create.topics", "false"},
+    {"enable.auto.commit", "false"},
+    {"enable.auto.offset.store", "false"},
+};
+
+constexpr std::array kFileProperties = {"ssl.ca.location",  "ssl.certificate.location",
+                                        "ssl.key.location", "ssl.keystore.location",
+                                        "ssl.crl.location", "sasl.kerberos.keytab"};
+
+struct Symptom {
+  std::string_view sign;
+  std::string_view reason;
+  std::string_view advice;
+};
+
+// Most telling first.
+constexpr std::array<Symptom, 9> kSymptoms = {{
+    {"certificate verify failed", "tls",
+     "The broker's certificate is not trusted, or is for another name: check ssl.ca.location."},
+    {"SASL", "authentication",
+     "The broker refused lagwatch's credentials: check the user, the password and the mechanism."},
+    {"token", "authentication", "No usable token could be had: check the OAUTHBEARER settings."},
+    {"alert", "tls",
+     "The broker refused the TLS handshake: check lagwatch's client certificate and key."},
+    {"SSL handshake", "tls", "The TLS handshake failed. Does that port speak TLS?"},
+    {"security.protocol", "protocol",
+     "The broker hung up at once. Its port may need TLS or SASL: check security.protocol."},
+    {"Invalid response size", "protocol",
+     "That port does not speak plain Kafka. It may need TLS: check security.protocol."},
+    {"resolve", "dns", "A broker's name does not resolve."},
+    {"", "unreachable", "No broker answers."},
+}};
+
+std::size_t RankOf(std::string_view reason) {
+  return static_cast<std::size_t>(std::ranges::find(kSymptoms, reason, &Symptom::reason) -
+                                  kSymptoms.begin());
+}
+
+std::optional<std::string> ReadFile(const std::string& path) {
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) return std::nullopt;
+  std::ostringstream text;
+  text << file.rdbuf();
+  return std::move(text).str();
+}
+
+std::string ReadSecret(const std::string& path, std::string_view what) {
+  std::optional<std::string> text = ReadFile(path);
+  if (!text) throw std::runtime_error(Say("cannot read {}, the file for {}", path, what));
+  while (text->ends_with('\n') || text->ends_with('\r')) text->pop_back();
+  return *text;
+}
+
+std::optional<std::string> Set(rd_kafka_conf_t* conf, const std::string& name,
+                               const std::string& value) {
+  ErrorText error{};
+  const rd_kafka_conf_res_t result =
+      rd_kafka_conf_set(conf, name.c_str(), value.c_str(), error.data(), error.size());
+  if (result == RD_KAFKA_CONF_OK) return std::nullopt;
+  if (result == RD_KAFKA_CONF_INVALID && IsSecretProperty(name)) return "bad value for " + name;
+  return error.data();
+}
+
+}  // namespace
+
+Credentials LoadCredentials(const ConnectionOptions& options) {
+  Credentials credentials = {.properties = options.properties, .token_file = options.token_file};
+  for (const auto& [name, path] : options.secret_files) {
+    credentials.properties[name] = ReadSecret(path, name);
+  }
+  std::string contents;
+  for (const char* name : kFileProperties) {
+    const auto path = options.properties.find(name);
+    if (path != options.properties.end()) contents += ReadFile(path->second).value_or("");
+  }
+  credentials.files_digest = std::hash<std::string>()(contents);
+  return credentials;
+}
+
+Client::Client(const Credentials& credentials, const Properties& overrides, CollectorLog log)
+    : credentials_(credentials), log_(std::move(log)) {
+  Conf conf(rd_kafka_conf_new());
+  for (const Properties* layer : {&kDefaults, &credentials.properties, &overrides, &kFixed}) {
+    for (const auto& [name, value] : *layer) {
+      if (const auto problem = Set(conf.get(), name, value))
+        throw std::runtime_error(Scrub(*problem));
+    }
+  }
+  rd_kafka_conf_set_opaque(conf.get(), this);
+  rd_kafka_conf_set_log_cb(conf.get(), OnLog);
+  rd_kafka_conf_set_error_cb(conf.get(), OnError);
+  if (!credentials.token_file.empty()) {
+    rd_kafka_conf_set_oauthbearer_token_refresh_cb(conf.get(), OnTokenNeeded);
+    rd_kafka_conf_enable_sasl_queue(conf.get(), 1);
+  }
+  ErrorText error{};
+  handle_.reset(rd_kafka_new(RD_KAFKA_CONSUMER, conf.get(), error.data(), error.size()));
+  if (!handle_) throw std::runtime_error(Scrub(error.data()));
+  std::ignore = conf.release();  // The handle owns it now.
+  if (!credentials.token_file.empty()) {
+    const Handle<rd_kafka_error_t, rd_kafka_error_destroy> refused(
+        rd_kafka_sasl_background_callbacks_enable(get()));
+    if (refused) throw std::runtime_error("token_file needs sasl.mechanism=OAUTHBEARER");
+  }
+}
+
+void Client::Close(rd_kafka_t* handle) {
+  rd_kafka_destroy_flags(handle, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
+}
+
+Complaint Client::complaint() const {
+  const std::scoped_lock lock(mutex_);
+  return complaint_;
+}
+
+void Client::Forgive() {
+  const std::scoped_lock lock(mutex_);
+  complaint_ = {};
+}
+
+std::string Client::Scrub(std::string text) const {
+  for (const auto& [name, value] : credentials_.properties) {
+    if (value.empty() || !IsSecretProperty(name)) continue;
+    for (std::size_t at = text.find(value); at != std::string::npos;
+         at = text.find(value, at + 8)) {
+      text.replace(at, value.size(), "<hidden>");
+    }
+  }
+  return text;
+}
+
+void Client::Hear(std::string text) {
+  const Symptom& symptom = *std::ranges::find_if(kSymptoms, [&](const Symptom& candidate) {
+    // Every message of a SASL listener starts with its scheme, and some guess at SASL.
+    const std::size_t body = text.find(": ") == std::string::npos ? 0 : text.find(": ");
+    const bool guess = candidate.sign == "SASL" && text.find("might") != std::string::npos;
+    return !guess && text.find(candidate.sign, body) != std::string::npos;
+  });
+  text = Say("{} ({})", symptom.advice, Printable(Scrub(std::move(text))));
+  const std::scoped_lock lock(mutex_);
+  if (RankOf(symptom.reason) <= RankOf(complaint_.reason)) {
+    complaint_ = {.reason = std::string(symptom.reason), .message = std::move(text)};
+  }
+}
+
+void Client::OnLog(const rd_kafka_t* handle, int /*level*/, const char* facility,
+                   const char* text) {
+  auto& self = *static_cast<Client*>(rd_kafka_opaque(handle));
+  if (std::strcmp(facility, "FAIL") == 0) {
+    const char* after_thread = std::strstr(text, "]: ");
+    self.Hear(after_thread != nullptr ? after_thread + 3 : text);
+  }
+  if (self.log_) self.log_(CollectorLogLevel::kDebug, facility, Printable(self.Scrub(text)));
+}
+
+void Client::OnError(rd_kafka_t* /*handle*/, int code, const char* text, void* self) {
+  if (code == RD_KAFKA_RESP_ERR__AUTHENTICATION || code == RD_KAFKA_RESP_ERR__SSL) {
+    static_cast<Client*>(self)->Hear(std::string("Client: ") + text);
+  }
+}
+
+void Client::OnTokenNeeded(rd_kafka_t* handle, const char* /*config*/, void* self) {
+  // The token is opaque, so its life is unknown. Claiming a short one has it read again often.
+  const auto expiry = std::chrono::system_clock::now() + std::chrono::seconds(10);
+  ErrorText error{};
+  try {
+    const std::string token =
+        ReadSecret(static_cast<Client*>(self)->credentials_.token_file, "the token");
+    const auto millis = std::chrono::floor<Duration>(expiry).time_since_epoch().count();
+    if (rd_kafka_oauthbearer_set_token(handle, token.c_str(), millis, "lagwatch", nullptr, 0,
+                                       error.data(), error.size()) != 0) {
+      rd_kafka_oauthbearer_set_token_failure(handle, "the token file does not hold a token");
+    }
+  } catch (const std::runtime_error& unreadable) {
+    rd_kafka_oauthbearer_set_token_failure(handle, unreadable.what());
+  }
+}
+
+std::optional<std::string> CheckProperty(const std::string& name, const std::string& value) {
+  if (kFixed.contains(name) || name == "group.id" || name == "group.instance.id") {
+    return "lagwatch only reads Kafka, so it sets " + name + " itself";
+  }
+  return Set(Conf(rd_kafka_conf_new()).get(), name, value);
+}
+
+std::optional<std::string> CheckConnection(const ConnectionOptions& options) {
+  try {
+    Credentials credentials = LoadCredentials(options);
+    credentials.properties.erase("bootstrap.servers");
+    // These two would go to the network as soon as there is a handle.
+    credentials.properties.erase("sasl.oauthbearer.method");
+    const Client client(credentials, {{"sasl.kerberos.min.time.before.relogin", "0"}}, {});
+    if (!options.token_file.empty()) ReadSecret(options.token_file, "the token");
+    return std::nullopt;
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
+}
+
+std::string KafkaLibraryVersion() { return rd_kafka_version_str(); }
+
+bool IsSecretProperty(std::string_view name) {
+  constexpr std::array kSigns = {"password", "secret",        "passphrase",       "key.pem",
+                                 "jaas",     "bearer.config", "bearer.extensions"};
+  return std::ranges::any_of(kSigns,
+                             [&](const char* sign) { return name.find(sign) != name.npos; });
+}
+
+}  // namespace lagwatch

@@ -1,0 +1,73 @@
+// One librdkafka handle with the user's settings, and what it last complained of. Thread-safe.
+#pragma once
+
+#include <librdkafka/rdkafka.h>
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "collectors/options.h"
+
+namespace lagwatch {
+
+template <auto Destroy>
+struct Destroyer {
+  template <typename T>
+  void operator()(T* handle) const {
+    Destroy(handle);
+  }
+};
+template <typename T, auto Destroy>
+using Handle = std::unique_ptr<T, Destroyer<Destroy>>;
+
+using Properties = std::map<std::string, std::string>;
+
+// The options as they stand on disk just now. A client is good for as long as these are equal.
+struct Credentials {
+  Properties properties;
+  std::string token_file;
+  std::size_t files_digest = 0;
+
+  bool operator==(const Credentials&) const = default;
+};
+
+// Throws std::runtime_error, which names the file that cannot be read.
+Credentials LoadCredentials(const ConnectionOptions& options);
+
+struct Complaint {
+  std::string reason = "unreachable";  // As in BlindSpot.
+  std::string message;                 // Holds no secret.
+};
+
+class Client {
+ public:
+  // `overrides` beat the user's properties. Throws std::runtime_error, whose text holds no secret.
+  Client(const Credentials& credentials, const Properties& overrides, CollectorLog log);
+
+  rd_kafka_t* get() const { return handle_.get(); }
+
+  // Serves the handle's callbacks. Call it now and then.
+  void Poll() { rd_kafka_poll(get(), 0); }
+
+  // The most telling connection error since the last Forgive.
+  Complaint complaint() const;
+  void Forgive();
+
+ private:
+  static void Close(rd_kafka_t* handle);
+  static void OnLog(const rd_kafka_t* handle, int level, const char* facility, const char* text);
+  static void OnError(rd_kafka_t* handle, int code, const char* text, void* self);
+  static void OnTokenNeeded(rd_kafka_t* handle, const char* config, void* self);
+  void Hear(std::string text);
+  std::string Scrub(std::string text) const;
+
+  const Credentials credentials_;
+  const CollectorLog log_;
+  mutable std::mutex mutex_;
+  Complaint complaint_;
+  Handle<rd_kafka_t, Close> handle_;  // Last, since its threads use the rest.
+};
+
+}  // namespace lagwatch

@@ -1,0 +1,71 @@
+#include "collectors/problems.h"
+
+#include "model/phrase.h"
+
+namespace lagwatch {
+
+void Problems::Note(BlindSpot spot, Time until) {
+  Entry& entry = spots_[{spot.feature, spot.subject}];
+  entry.spot = std::move(spot);
+  entry.until = until;
+}
+
+void Problems::Clear(std::string_view feature) {
+  for (auto& [key, entry] : spots_) {
+    if (key.first == feature) entry.until = {};
+  }
+}
+
+void Problems::Count(const std::string& collector, const std::string& reason) {
+  ++counts_[{collector, reason}];
+}
+
+std::vector<BlindSpot> Problems::Review(Time now, const CollectorLog& log) {
+  std::vector<BlindSpot> spots;
+  for (auto at = spots_.begin(); at != spots_.end();) {
+    auto& [spot, until, logged_reason] = at->second;
+    const std::string what = spot.feature + (spot.subject.empty() ? "" : " of " + spot.subject);
+    if (until < now) {
+      if (log && !logged_reason.empty()) {
+        log(CollectorLogLevel::kInfo, "back " + what, Say("No longer missing: {}.", what));
+      }
+      at = spots_.erase(at);
+      continue;
+    }
+    if (log && logged_reason != spot.reason) {
+      log(CollectorLogLevel::kWarning, what + spot.reason, spot.message);
+    }
+    logged_reason = spot.reason;
+    // The cause of all the others comes first.
+    spots.insert(spot.feature == "metadata" ? spots.begin() : spots.end(), spot);
+    ++at;
+  }
+  return spots;
+}
+
+std::string ReasonOf(rd_kafka_resp_err_t error) {
+  switch (error) {
+    case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
+    case RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED:
+    case RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED:
+      return "denied";
+    case RD_KAFKA_RESP_ERR__TIMED_OUT:
+    case RD_KAFKA_RESP_ERR__TIMED_OUT_QUEUE:
+    case RD_KAFKA_RESP_ERR_REQUEST_TIMED_OUT:
+      return "timeout";
+    case RD_KAFKA_RESP_ERR__TRANSPORT:
+    case RD_KAFKA_RESP_ERR__DESTROY_BROKER:
+      return "unreachable";
+    case RD_KAFKA_RESP_ERR_NOT_COORDINATOR:
+    case RD_KAFKA_RESP_ERR_COORDINATOR_NOT_AVAILABLE:
+    case RD_KAFKA_RESP_ERR_COORDINATOR_LOAD_IN_PROGRESS:
+      return "coordinator";
+    case RD_KAFKA_RESP_ERR__UNSUPPORTED_FEATURE:
+    case RD_KAFKA_RESP_ERR_UNSUPPORTED_VERSION:
+      return "unsupported";
+    default:
+      return "other";
+  }
+}
+
+}  // namespace lagwatch

@@ -1,0 +1,41 @@
+// What the collectors cannot see just now, and how many calls have failed. Not thread-safe.
+#pragma once
+
+#include <librdkafka/rdkafka.h>
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "collectors/options.h"
+#include "model/snapshot.h"
+
+namespace lagwatch {
+
+class Problems {
+ public:
+  // The spot is shown until `until`, unless it is noted again or cleared.
+  void Note(BlindSpot spot, Time until);
+  void Clear(std::string_view feature);
+  void Count(const std::string& collector, const std::string& reason);
+
+  // The spots that still hold. It logs each as it comes and goes.
+  std::vector<BlindSpot> Review(Time now, const CollectorLog& log);
+
+  const auto& counts() const { return counts_; }
+
+ private:
+  struct Entry {
+    BlindSpot spot;
+    Time until;
+    std::string logged_reason;
+  };
+  std::map<std::pair<std::string, std::string>, Entry> spots_;
+  std::map<std::pair<std::string, std::string>, std::uint64_t> counts_;
+};
+
+// "denied", "timeout", "unreachable", "coordinator", "unsupported" or "other".
+std::string ReasonOf(rd_kafka_resp_err_t error);
+
+}  // namespace lagwatch

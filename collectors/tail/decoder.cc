@@ -1,0 +1,228 @@
+#include "collectors/tail/decoder.h"
+
+#include <algorithm>
+
+#include "collectors/tail/wire.h"
+
+namespace lagwatch {
+namespace {
+
+using Kind = GroupRecord::Kind;
+
+enum RecordType : std::int16_t {
+  kLegacyCommit = 0,
+  kCommit = 1,
+  kClassicGroup = 2,
+  kGroupEpoch = 3,
+  kPartitionMetadata = 4,
+  kMember = 5,
+  kMemberAssignment = 8,
+  kResolvedRegex = 16,
+  kLastKnownType = 23,
+};
+
+void SkipTags(Wire& wire, TailCounts& counts, std::uint64_t known) {
+  wire.Tags(
+      [&](std::uint64_t tag, std::string_view) { counts.unknown_tags += tag >= known ? 1 : 0; });
+}
+
+std::string HostOf(std::string_view host) {
+  return std::string(host.substr(host.starts_with('/') ? 1 : 0));
+}
+
+std::vector<PartitionId> ReadPartitions(Wire& wire) {
+  std::vector<PartitionId> partitions;
+  wire.Array([&] { partitions.push_back(wire.Read<PartitionId>()); });
+  std::ranges::sort(partitions);
+  return partitions;
+}
+
+// The consumer protocol's own bytes are the client's to write, so a fault there spoils only them.
+std::vector<TopicPartitions> DecodeAssignment(std::string_view bytes) {
+  Wire wire(bytes);
+  wire.Read<std::int16_t>();
+  std::vector<TopicPartitions> topics;
+  wire.Array([&] {
+    const Name name(wire.String());
+    topics.push_back({.name = name, .partitions = ReadPartitions(wire)});
+  });
+  std::erase_if(topics, [&](const auto& topic) { return !wire.ok() || topic.partitions.empty(); });
+  std::ranges::sort(topics, {}, &TopicPartitions::name);
+  return topics;
+}
+
+GroupRecord DecodeClassicGroup(Wire& wire, std::int16_t version, TailCounts& counts) {
+  wire.BeFlexible(version >= 4);
+  GroupRecord record = {.kind = Kind::kGeneration};
+  const bool consumers = wire.String() == "consumer";
+  record.generation = wire.Read<std::int32_t>();
+  record.protocol = wire.String();
+  record.leader = wire.String();
+  if (version >= 2) wire.Read<std::int64_t>();
+  wire.Array([&] {
+    Member& member = record.members.emplace_back();
+    member.id = wire.String();
+    if (version >= 3) member.instance_id = wire.NullableString();
+    member.client_id = wire.String();
+    member.host = HostOf(wire.String());
+    if (version >= 1) member.poll_timeout = Duration(wire.Read<std::int32_t>());
+    member.session_timeout = Duration(wire.Read<std::int32_t>());
+    wire.Bytes();
+    const std::string_view assignment = wire.Bytes();
+    if (consumers) member.assignment = DecodeAssignment(assignment);
+    SkipTags(wire, counts, 0);
+  });
+  SkipTags(wire, counts, 0);
+  std::ranges::sort(record.members, {}, &Member::id);
+  const auto repeats = std::ranges::unique(record.members, {}, &Member::id);
+  record.members.erase(repeats.begin(), repeats.end());
+  return record;
+}
+
+GroupRecord DecodeMember(Wire& wire, Member member, TailCounts& counts) {
+  member.instance_id = wire.NullableString();
+  wire.String();  // Its rack.
+  member.client_id = wire.String();
+  member.host = HostOf(wire.String());
+  wire.Array([&] { member.subscription.emplace_back(wire.String()); });
+  wire.String();  // Its regex.
+  member.poll_timeout = Duration(wire.Read<std::int32_t>());
+  const std::string assignor(wire.String());
+  SkipTags(wire, counts, 1);
+  return {.kind = Kind::kMemberUpdated, .protocol = assignor, .members = {std::move(member)}};
+}
+
+GroupRecord DecodeMemberAssignment(Wire& wire, Member member, TailCounts& counts) {
+  const auto epoch = wire.Read<std::int32_t>();
+  wire.Read<std::int32_t>();
+  wire.Read<std::int8_t>();
+  // Those that it has yet to give up are still its own.
+  for (int list = 0; list < 2; ++list) {
+    wire.Array([&] {
+      const auto high = wire.Read<std::int64_t>();
+      const Name id(TopicIdOf(high, wire.Read<std::int64_t>()));
+      member.assignment.push_back({.name = id, .partitions = ReadPartitions(wire)});
+      SkipTags(wire, counts, 1);
+    });
+  }
+  SkipTags(wire, counts, 0);
+  std::ranges::stable_sort(member.assignment, {}, &TopicPartitions::name);
+  std::vector<TopicPartitions> merged;
+  for (TopicPartitions& topic : member.assignment) {
+    if (merged.empty() || merged.back().name != topic.name) merged.push_back({.name = topic.name});
+    std::ranges::copy(topic.partitions, std::back_inserter(merged.back().partitions));
+  }
+  for (TopicPartitions& topic : merged) std::ranges::sort(topic.partitions);
+  member.assignment = std::move(merged);
+  return {.kind = Kind::kMemberAssigned, .generation = epoch, .members = {std::move(member)}};
+}
+
+OffsetsRecord DecodeCommit(Wire& key, std::optional<std::string_view> value, TailCounts& counts) {
+  CommitRecord commit = {.topic = key.String()};
+  commit.partition = key.Read<PartitionId>();
+  if (!key.ok() || commit.partition < 0) {
+    ++counts.malformed;
+    return {};
+  }
+  if (!value) return commit;
+  Wire wire(*value);
+  const auto version = wire.Read<std::int16_t>();
+  if (version < 0 || version > 4) {
+    ++counts.unknown_versions;
+    return commit;
+  }
+  wire.BeFlexible(version >= 4);
+  const auto offset = wire.Read<Offset>();
+  if (version >= 3) wire.Read<std::int32_t>();
+  wire.String();
+  wire.Take(version == 1 ? 16 : 8);
+  SkipTags(wire, counts, 1);
+  counts.malformed += wire.ok() ? 0 : 1;
+  if (wire.ok() && offset >= 0) commit.offset = offset;
+  return commit;
+}
+
+OffsetsRecord DecodeMembership(std::int16_t type, Wire& key, std::optional<std::string_view> value,
+                               TailCounts& counts) {
+  Member member;
+  if (type == kMember || type == kMemberAssignment) member.id = key.String();
+  Wire wire(value.value_or(""));
+  GroupRecord record;
+  if (!value) {
+    if (type == kMemberAssignment) return {};
+    record.kind = type == kMember ? Kind::kMemberRemoved : Kind::kDeleted;
+    if (type == kMember) record.members.push_back(std::move(member));
+  } else {
+    const auto version = wire.Read<std::int16_t>();
+    if (version < 0 || version > (type == kClassicGroup ? 4 : 0)) {
+      ++counts.unknown_versions;
+      return {};
+    }
+    wire.BeFlexible(true);
+    if (type == kClassicGroup) {
+      record = DecodeClassicGroup(wire, version, counts);
+    } else if (type == kGroupEpoch) {
+      record = {.kind = Kind::kEpoch, .generation = wire.Read<std::int32_t>()};
+      SkipTags(wire, counts, 1);
+    } else {
+      record = (type == kMember ? DecodeMember : DecodeMemberAssignment)(wire, std::move(member),
+                                                                         counts);
+    }
+  }
+  if (key.ok() && wire.ok()) return record;
+  ++counts.malformed;
+  return {};
+}
+
+}  // namespace
+
+std::optional<std::string_view> GroupOfKey(std::string_view key) {
+  Wire wire(key);
+  wire.Read<std::int16_t>();
+  const std::string_view group = wire.String();
+  return wire.ok() ? std::optional(group) : std::nullopt;
+}
+
+OffsetsRecord DecodeOffsetsRecord(std::string_view key, std::optional<std::string_view> value,
+                                  TailCounts& counts) {
+  Wire wire(key);
+  const auto type = wire.Read<std::int16_t>();
+  wire.String();
+  if (type < 0 || type > kLastKnownType) {
+    ++counts.unknown_types;
+    return {};
+  }
+  if (!wire.ok()) {
+    ++counts.malformed;
+    return {};
+  }
+  switch (type) {
+    case kLegacyCommit:
+    case kCommit:
+      return DecodeCommit(wire, value, counts);
+    case kClassicGroup:
+    case kGroupEpoch:
+    case kMember:
+    case kMemberAssignment:
+      return DecodeMembership(type, wire, value, counts);
+    case kPartitionMetadata:
+    case kResolvedRegex:
+      if (value) return GroupRecord{.kind = Kind::kTopicsChanged};
+      return {};
+    default:  // Target assignments, and share and streams groups.
+      return {};
+  }
+}
+
+std::string TopicIdOf(std::int64_t high, std::int64_t low) {
+  std::string id;
+  if (high == 0 && low == 0) return id;
+  for (const std::int64_t half : {high, low}) {
+    for (int shift = 60; shift >= 0; shift -= 4) {
+      id += "0123456789abcdef"[(static_cast<std::uint64_t>(half) >> shift) & 0xFU];
+    }
+  }
+  return id;
+}
+
+}  // namespace lagwatch

@@ -1,0 +1,43 @@
+// Decodes the records of __consumer_offsets, as Kafka 2.8 to 4.x write them. Any bytes are safe.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "model/group.h"
+
+namespace lagwatch {
+
+struct TailCounts {
+  std::int64_t records = 0;
+  std::int64_t unknown_types = 0;
+  std::int64_t unknown_versions = 0;
+  std::int64_t unknown_tags = 0;
+  std::int64_t malformed = 0;
+
+  bool operator==(const TailCounts&) const = default;
+};
+
+struct CommitRecord {
+  std::string_view topic;  // Into the key.
+  PartitionId partition = 0;
+  std::optional<Offset> offset;  // Absent if it was deleted, or cannot be read.
+};
+
+// Nothing, for a record that says nothing of use. KIP-848 assignments hold topic ids as names.
+using OffsetsRecord = std::variant<std::monostate, CommitRecord, GroupRecord>;
+
+// Every key starts with its group, so a record can be passed over without decoding it.
+std::optional<std::string_view> GroupOfKey(std::string_view key);
+
+// `value` is absent for a tombstone. What cannot be decoded is counted in `counts`.
+OffsetsRecord DecodeOffsetsRecord(std::string_view key, std::optional<std::string_view> value,
+                                  TailCounts& counts);
+
+// As Topic::id has it. Empty for the zero id of brokers that have none.
+std::string TopicIdOf(std::int64_t high, std::int64_t low);
+
+}  // namespace lagwatch
