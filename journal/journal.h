@@ -46,10 +46,8 @@ struct JournalStats {
   bool up = true;  // The last write succeeded.
   std::uint64_t disk_bytes = 0;
   std::uint64_t written_bytes = 0;
-  std::uint64_t written_snapshots = 0;
+  std::uint64_t errors = 0;
   std::uint64_t dropped_snapshots = 0;  // The disk was full, failing or too slow.
-  std::uint64_t damaged_segments = 0;   // Found while restoring.
-  double cpu_seconds = 0;               // Of the writing thread.
 };
 
 class Journal {
@@ -57,7 +55,7 @@ class Journal {
   // Locks the folder. Throws JournalError if it cannot be used, if another process holds it, or if
   // it holds a newer format. Damage and a full disk are warnings, not errors.
   explicit Journal(JournalOptions options);
-  // Finishes the writes that wait, giving a hung disk five seconds.
+  // Finishes the writes that wait.
   ~Journal();
   Journal(const Journal&) = delete;
   Journal& operator=(const Journal&) = delete;
