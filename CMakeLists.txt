@@ -18,6 +18,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Designated initialisers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${LAGWATCH_WERROR}>:-Werror>)
+# GCC reports these two for correct uses of std::optional and of look-ups by a temporary key.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-reference>)
 add_link_options(LINKER:--as-needed)
 include_directories(${PROJECT_SOURCE_DIR})
 

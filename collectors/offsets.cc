@@ -7,6 +7,11 @@ namespace {
 
 using Field = std::optional<Reading> PartitionOffsets::*;
 
+// Nothing was open when it was last asked, and nothing has been written since.
+bool IsSettled(const PartitionOffsets& offsets) {
+  return offsets.stable && offsets.end && offsets.stable->offset >= offsets.end->offset;
+}
+
 // `wants(topic)` gives a function that says which of its partitions to ask for.
 template <typename Wants>
 void Ask(Cluster& cluster, Calls& calls, Field field, Wants wants) {
@@ -58,11 +63,6 @@ bool TakeTurn(const Cluster& cluster, Time& due) {
   if (due > cluster.round) return false;
   due = cluster.Due(kBoundsPeriod);
   return true;
-}
-
-// Nothing was open when it was last asked, and nothing has been written since.
-bool IsSettled(const PartitionOffsets& offsets) {
-  return offsets.stable && offsets.end && offsets.stable->offset >= offsets.end->offset;
 }
 
 }  // namespace

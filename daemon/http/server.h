@@ -1,56 +1,43 @@
 // The HTTP server: GET and HEAD, keep-alive, gzip, and optionally TLS and basic auth.
 //
-// One thread serves every connection and answers probes and scrapes itself. Other requests, and
-// password checks, wait for threads of their own, so they can delay neither. Thread-safe.
+// One thread serves every connection and answers probes itself. Other requests, and password
+// checks, run on two more, so they cannot delay a probe. Thread-safe.
 #pragma once
 
 #include <chrono>
 #include <cstddef>
-#include <cstdint>
-#include <functional>
-#include <map>
 #include <memory>
-#include <optional>
+#include <set>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "daemon/http/message.h"
+#include "daemon/http/url.h"
 #include "daemon/http/web_config.h"
 
 namespace lagwatch::http {
 
 struct ServerOptions {
-  std::vector<std::string> listen = {":9308"};  // As ParseHostPort takes them. Port 0: any.
-  std::string web_config_file;                  // Read again when it, or a file it names, changes.
-  std::optional<WebConfig> web_config;          // Used if there is no such file.
-
-  std::size_t max_connections = 256;  // One more closes the connection that has stalled longest.
-  std::size_t max_header_bytes = 16384;
-  // For a handshake and a request's header, and for each step in sending a response.
-  std::chrono::milliseconds io_timeout = std::chrono::seconds(10);
+  std::vector<HostPort> listen;  // Port 0: any.
+  // These need no password, client certificate or even TLS, and their handler must not block.
+  std::set<std::string, std::less<>> probes;
+  std::size_t max_connections = 256;  // One more closes the one that has been quiet for longest.
+  std::uint32_t max_header_bytes = 16384;
+  std::chrono::milliseconds request_timeout = std::chrono::seconds(10);
+  std::chrono::milliseconds response_timeout = std::chrono::minutes(1);
   std::chrono::milliseconds idle_timeout = std::chrono::minutes(5);
-
-  std::function<void(std::string_view)> warn;  // Called from any thread.
-};
-
-struct Routes {
-  // By exact path. These two kinds run on the server's own thread, so they must not block.
-  std::map<std::string, Handler> probes;  // Need no password, client certificate or even TLS.
-  std::map<std::string, Handler> scrapes;
-  Handler other;  // Every other path, one request at a time. It may be slow, and may throw.
 };
 
 class Server {
  public:
-  // Starts serving. Throws std::runtime_error if it cannot listen, or the web config is bad.
-  Server(ServerOptions options, Routes routes);
-  // Closes every connection, and waits only for a handler that is running.
+  // Starts serving. Throws std::runtime_error if it cannot listen.
+  Server(ServerOptions options, WebConfig config, Handler handler);
   ~Server();
 
-  std::uint16_t port() const;                  // Of the first address.
-  std::vector<std::string> addresses() const;  // As bound, such as "127.0.0.1:9308".
-  bool tls() const;
+  // For passwords, from the next request on. For TLS, from the next connection.
+  void Reconfigure(WebConfig config);
+
+  const std::vector<HostPort>& addresses() const;  // As bound.
 
  private:
   class Impl;

@@ -63,7 +63,7 @@ enum class Metric : std::uint8_t {
   kBlindSpots,
   kSeries,
   kSeriesCut,
-  // From here on OwnMetrics holds them, and they are read at each scrape.
+  // From here on OwnMetrics holds them.
   kBuildInfo,
   kPollInterval,
   kLastPoll,

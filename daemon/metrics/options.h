@@ -2,9 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <string>
-#include <string_view>
 
 #include "model/alert.h"
 
@@ -17,17 +15,10 @@ struct PageOptions {
   bool totals_only = false;    // No kafka_* series per partition.
   // Past it, totals stand in for series per partition. Then dormant groups go. 0: no limit.
   std::size_t max_series = 1'000'000;
-
-  bool operator==(const PageOptions&) const = default;
-};
-
-// Why a name cannot be that of a constant label, if it cannot.
-std::optional<std::string> ConstantLabelProblem(std::string_view name);
-
-struct BuildInfo {
   std::string version;
   std::string revision;
-  std::string librdkafka;
+
+  bool operator==(const PageOptions&) const = default;
 };
 
 }  // namespace lagwatch::metrics

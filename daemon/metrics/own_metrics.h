@@ -18,7 +18,7 @@ class OwnMetrics {
   OwnMetrics();
   ~OwnMetrics();
 
-  // For a counter or a gauge. With an amount of 0, it only makes the series exist.
+  // For a counter. With an amount of 0, it only makes the series exist.
   void Add(Metric metric, double amount, const LabelValues& labels = {});
   // For a gauge, or for a counter whose total is kept elsewhere. If such a total starts again
   // from zero, the counter goes on from where it was.
@@ -26,8 +26,8 @@ class OwnMetrics {
   void Observe(Metric metric, double seconds, const LabelValues& labels = {});
   void Remove(Metric metric, const LabelValues& labels = {});
 
-  // In the text format.
-  std::string Render() const;
+  // In the text format. It reads the process_* figures first.
+  std::string Render();
 
  private:
   class Impl;

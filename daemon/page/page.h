@@ -1,6 +1,7 @@
-// The status page at / and the runbook at /runbook: static files, built into the binary.
+// The status page and the runbook: static files, built into the binary.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,8 +17,11 @@ struct PageFile {
   std::vector<std::pair<std::string, std::string>> headers;
 };
 
-// The file for a request's target, less any path prefix. A query is ignored. The files link to
-// each other and to the API by relative paths, so /prefix must redirect to /prefix/.
-std::optional<PageFile> FindPageFile(std::string_view target);
+// The file at a path, less any prefix. The files link to each other and to the API by relative
+// paths, so /prefix must redirect to /prefix/.
+std::optional<PageFile> FindPageFile(std::string_view path);
+
+// By file name. The build writes this function.
+const std::map<std::string_view, std::string_view>& SiteFiles();
 
 }  // namespace lagwatch

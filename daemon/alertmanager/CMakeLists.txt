@@ -1,0 +1,1 @@
+lagwatch_library(alertmanager lagwatch_http lagwatch_metrics nlohmann_json::nlohmann_json)

@@ -1,0 +1,1 @@
+lagwatch_library(api lagwatch_http lagwatch_model nlohmann_json::nlohmann_json)

@@ -1,0 +1,107 @@
+#include "daemon/api/api.h"
+
+#include "daemon/api/query.h"
+#include "daemon/api/views.h"
+
+namespace lagwatch {
+namespace api {
+namespace {
+
+constexpr std::string_view kGroupPrefix = "/api/v1/groups/";
+
+const Publication& Require(const Publication* latest) {
+  if (latest == nullptr) throw RequestError(503, "the first look at the cluster has not ended yet");
+  return *latest;
+}
+
+Json Route(std::string_view path, std::string_view query, const Publication* latest,
+           const ProcessStatus& process) {
+  if (path == "/api/v1/alerts") return AlertListView(Require(latest), query);
+  if (path == "/api/v1/groups") return GroupListView(Require(latest), query);
+  // Browsers and proxies rewrite `.`, `..` and `%2F` in a path, but leave a query alone.
+  if (path == "/api/v1/group") {
+    const auto name = Query(query, {"id"}).KafkaName("id");
+    if (!name) throw RequestError(400, "the parameter 'id' is required");
+    return GroupView(Require(latest), *name);
+  }
+  if (path != "/api/v1/status" && !path.starts_with(kGroupPrefix)) {
+    throw RequestError(404, "no such route: try /api/v1/status, /api/v1/alerts or /api/v1/groups");
+  }
+  const Query no_parameters(query, {});
+  if (path == "/api/v1/status") return StatusView(latest, process);
+  return GroupView(Require(latest), RestoreBytes(PercentDecode(path.substr(kGroupPrefix.size()))));
+}
+
+std::string Dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace
+
+Json AlertView(const Alert& alert, WallClock wall) {
+  const Explanation& text = alert.explanation;
+  Json view;
+  view["name"] = ToString(alert.kind);
+  view["severity"] = ToString(alert.severity);
+  view["scope"] = ToString(ScopeOf(alert));
+  view["state"] = ToString(alert.phase);
+  view["group"] = Show(alert.group);
+  view["topic"] = Show(alert.topic);
+  view["partitions"] = text.partitions;
+  view["cause"] = text.cause.empty() ? "unknown" : text.cause;
+  view["summary"] = Show(text.summary);
+  view["evidence"] = Show(text.evidence);
+  view["advice"] = Show(text.advice);
+  view["labels"] = alert.labels;
+  view["pending_since"] = wall(alert.pending_since);
+  view["fired_at"] = wall(alert.fired_at);
+  view["resolved_at"] = wall(alert.resolved_at);
+  return view;
+}
+
+Json AlertListView(const Publication& latest, std::string_view query_text) {
+  const Query query(query_text, {"group", "topic", "state", "severity", "limit", "offset"});
+  const auto group = query.KafkaName("group");
+  const auto topic = query.KafkaName("topic");
+  const auto states = query.Choices("state", NamesUpTo(AlertPhase::kFiring));
+  const auto severities = query.Choices("severity", NamesUpTo(Severity::kCritical));
+  const auto passes = [](const std::optional<std::string>& wanted,
+                         const std::optional<Name>& name) {
+    return !wanted || (name && name->view() == *wanted);
+  };
+
+  std::vector<const Alert*> matches;
+  for (const Alert& alert : latest.report.alerts) {
+    if (alert.phase != AlertPhase::kResolved && states[static_cast<std::size_t>(alert.phase)] &&
+        severities[static_cast<std::size_t>(alert.severity)] && passes(group, alert.group) &&
+        passes(topic, alert.topic)) {
+      matches.push_back(&alert);
+    }
+  }
+  const WallClock wall{latest.wall_offset};
+  Json view;
+  view["at"] = wall(latest.report.at);
+  view["total"] = matches.size();
+  Json& alerts = view["alerts"] = Json::array();
+  const Paging page = query.Page(1000);
+  for (const Alert* alert : page.Of(matches)) alerts.push_back(AlertView(*alert, wall));
+  return view;
+}
+
+}  // namespace api
+
+std::optional<ApiReply> ServeApi(std::string_view target, const Publication* latest,
+                                 const ProcessStatus& process) {
+  if (!target.starts_with("/api/")) return std::nullopt;
+  const std::size_t mark = std::min(target.find('?'), target.size());
+  const std::string_view query = target.substr(std::min(mark + 1, target.size()));
+  try {
+    return ApiReply{.body = api::Dump(api::Route(target.substr(0, mark), query, latest, process))};
+  } catch (const api::RequestError& error) {
+    return ApiReply{.status = error.status, .body = api::Dump({{"error", error.what()}})};
+  }
+}
+
+std::string AlertToJson(const Alert& alert) { return api::Dump(api::AlertView(alert, {})); }
+
+}  // namespace lagwatch

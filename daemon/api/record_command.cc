@@ -1,0 +1,37 @@
+#include "daemon/api/record_command.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "model/text.h"
+
+namespace lagwatch::api {
+namespace {
+
+std::string ShellWord(std::string_view bytes) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-' || c == ':';
+  };
+  if (!bytes.empty() && std::ranges::all_of(bytes, plain)) return std::string(bytes);
+  std::string word = "'";
+  for (const char c : Printable(bytes)) word += c == '\'' ? R"('\'')" : std::string(1, c);
+  return word + "'";
+}
+
+std::string BootstrapServer(const Snapshot& snapshot) {
+  if (snapshot.brokers.empty()) return "BROKER:9092";
+  const Broker& broker = snapshot.brokers.front();
+  const bool ipv6 = broker.host.find(':') != std::string::npos;
+  return (ipv6 ? "[" + broker.host + "]" : broker.host) + ":" + std::to_string(broker.port);
+}
+
+}  // namespace
+
+std::string ShowRecordCommand(const Snapshot& snapshot, const Name& topic, PartitionId partition,
+                              std::optional<Offset> offset) {
+  return "kafka-console-consumer.sh --bootstrap-server " + ShellWord(BootstrapServer(snapshot)) +
+         " --topic " + ShellWord(topic.view()) + " --partition " + std::to_string(partition) +
+         " --offset " + (offset ? std::to_string(*offset) : "earliest") + " --max-messages 1";
+}
+
+}  // namespace lagwatch::api

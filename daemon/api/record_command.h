@@ -1,0 +1,16 @@
+// The shell command that prints one record, for a person to run. lagwatch never reads payloads.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/snapshot.h"
+
+namespace lagwatch::api {
+
+// Without an offset, the partition's first record. The command joins no group and commits
+// nothing. Whatever came from Kafka is quoted for the shell.
+std::string ShowRecordCommand(const Snapshot& snapshot, const Name& topic, PartitionId partition,
+                              std::optional<Offset> offset);
+
+}  // namespace lagwatch::api

@@ -1,0 +1,1 @@
+lagwatch_library(check lagwatch_config lagwatch_rules lagwatch_api)

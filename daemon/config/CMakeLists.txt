@@ -1,0 +1,1 @@
+lagwatch_library(config lagwatch_collectors lagwatch_alertmanager lagwatch_yaml re2::re2)

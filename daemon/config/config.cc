@@ -1,0 +1,179 @@
+#include "daemon/config/config.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <charconv>
+#include <filesystem>
+
+#include "daemon/config/pattern.h"
+#include "daemon/config/settings.h"
+#include "model/phrase.h"
+
+namespace lagwatch {
+namespace {
+
+using namespace std::chrono_literals;
+template <std::size_t Size>
+using Words = std::array<std::string_view, Size>;
+
+http::Url UrlOf(const Value& value) {
+  try {
+    const http::Url url = http::ParseUrl(Trim(value.Text()));
+    HideSecret(url.password);
+    return url;
+  } catch (const std::invalid_argument& error) {
+    value.Fail(Say("not a usable URL: {}", error.what()));
+  }
+}
+
+Shard ShardOf(const Value& value) {
+  const std::string& text = value.Text();
+  const char* end = text.data() + text.size();
+  Shard shard = {.index = -1, .count = 0};
+  const char* slash = std::from_chars(text.data(), end, shard.index).ptr;
+  if (*slash != '/' || std::from_chars(slash + 1, end, shard.count).ptr != end || shard.index < 0 ||
+      shard.index >= shard.count) {
+    value.Fail(Say("'{}' is not i/n with i from 0 to n-1, such as 0/3", text));
+  }
+  return shard;
+}
+
+http::ClientOptions ClientOf(const Value& value) {
+  using Options = http::ClientOptions;
+  static const std::map<std::string_view, std::string Options::*> kTexts = {
+      {"ca_file", &Options::ca_file},
+      {"cert_file", &Options::cert_file},
+      {"key_file", &Options::key_file},
+      {"server_name", &Options::server_name},
+      {"username", &Options::username},
+      {"password", &Options::password},
+      {"password_file", &Options::password_file},
+      {"bearer_token", &Options::bearer_token},
+      {"bearer_token_file", &Options::bearer_token_file}};
+  std::vector<std::string_view> keys = {"insecure_skip_verify", "headers", "timeout"};
+  for (const auto& [key, field] : kTexts) keys.push_back(key);
+  Options options;
+  for (const Value& item : value.Map(keys)) {
+    if (kTexts.contains(item.key)) options.*kTexts.at(item.key) = item.Text();
+    if (item.key == "insecure_skip_verify") options.insecure_skip_verify = item.Bool();
+    if (item.key == "timeout") options.timeout = std::max<Duration>(item.Time(), 100ms);
+    if (item.key != "headers") continue;
+    for (const Value& header : item.Map()) {
+      if ((header.key + header.Text()).find_first_of("\r\n") != std::string::npos)
+        header.Fail("has a line break");
+      options.headers.emplace_back(header.key, header.text);
+    }
+  }
+  try {
+    http::CheckClientOptions(options);
+  } catch (const std::runtime_error& error) {
+    value.Fail(error.what());
+  }
+  return options;
+}
+
+void ReadWeb(const Settings& settings, Config& config) {
+  for (const Value& address : settings.CommaList("listen")) {
+    try {
+      const bool bare_port = address.text.find_first_not_of("0123456789") == std::string::npos;
+      config.listen.push_back(http::ParseHostPort((bare_port ? ":" : "") + address.text));
+    } catch (const std::invalid_argument& error) {
+      address.Fail(Say("not an address such as :9308: {}", error.what()));
+    }
+  }
+  if (config.listen.empty()) settings["listen"].Fail("needs an address such as :9308");
+  config.metrics_path = settings.TextOf("metrics_path");
+  if (!config.metrics_path.starts_with('/'))
+    settings["metrics_path"].Fail("must start with a slash");
+  if (settings.Has("web_config_file")) {
+    if (settings.Has("web")) settings["web"].Fail("give this or web_config_file, not both");
+    const std::string path = config.files.emplace_back(settings.TextOf("web_config_file"));
+    config.web = http::ParseWebConfig(ParseYaml(ReadTextFile(path), path),
+                                      std::filesystem::path(path).parent_path());
+  } else {
+    config.web = http::ParseWebConfig(settings["web"], "");
+  }
+  config.files.insert(config.files.end(), config.web.files.begin(), config.web.files.end());
+}
+
+void ReadAlerting(const Settings& settings, Config& config) {
+  const http::ClientOptions client = ClientOf(settings["alertmanager_client"]);
+  for (const Value& url : settings.CommaList("alertmanager"))
+    config.alertmanagers.push_back({.url = UrlOf(url), .client = client});
+  config.board.send_info = settings["push_info"].Bool();
+  config.board.window = config.rules.window;
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  http::Url self = {
+      .tls = config.web.tls != nullptr, .host = host.data(), .port = config.listen.front().port};
+  if (settings.Has("external_url")) {
+    self = UrlOf(settings["external_url"]);
+    config.board.external_url = ToString(self);
+    config.path_prefix = self.path;
+  }
+  config.board.runbook_url = ToString(self) + "/#/runbook/";
+  if (settings.Has("runbook_url")) {
+    UrlOf(settings["runbook_url"]);
+    config.board.runbook_url = settings.TextOf("runbook_url");
+  }
+}
+
+void ReadRules(const Settings& settings, Config& config) {
+  RuleOptions& rules = config.rules;
+  CollectorOptions& collector = config.collector;
+  rules.interval = collector.interval = settings["interval"].Time();
+  rules.window = settings["window"].Time();
+  if (rules.interval < 100ms) settings["interval"].Fail("must be at least 100ms");
+  if (rules.window < 3 * rules.interval || rules.window > 24h) {
+    settings[settings["window"].origin == "default" ? "interval" : "window"].Fail(
+        Say("the window ({}) must be from three intervals ({} each) to 24h", rules.window,
+            rules.interval));
+  }
+  rules.shard = collector.shard = ShardOf(settings["shard"]);
+  collector.groups = ReadFilter(settings["group"], settings["exclude_group"]);
+  collector.topics = ReadFilter(settings["topic"], settings["exclude_topic"]);
+  collector.offsets_topic = static_cast<OffsetsTopicMode>(
+      settings["offsets_topic"].Choice(Words<3>{"auto", "required", "never"}));
+  rules.cluster_alerts = !config.sidecar && !collector.scoped();
+  rules.history_bytes = static_cast<std::size_t>(settings["history_size"].Bytes());
+  rules.policy = ReadPolicy(settings, collector.groups);
+}
+
+}  // namespace
+
+Config LoadConfig(const ConfigSources& sources) {
+  const Settings settings(sources);
+  Config config;
+  config.effective = settings.all();
+  for (const Value& value : settings.all().items) {
+    if (value.origin != "default") config.given.push_back(value.key);
+  }
+  if (!settings.file().empty()) config.files.push_back(settings.file());
+  config.log_level = static_cast<LogSeverity>(std::array{0, 1, 2, 2, 3}.at(
+      settings["log_level"].Choice(Words<5>{"debug", "info", "warn", "warning", "error"})));
+  config.log_format =
+      static_cast<LogFormat>(settings["log_format"].Choice(Words<3>{"text", "json", "logfmt"}) % 2);
+  config.sidecar = settings["sidecar"].Bool();
+  ReadRules(settings, config);
+  const std::string host = ReadConnection(settings, sources.needs_brokers, config);
+  config.rules.cluster_name = settings.Has("cluster_name") ? settings.TextOf("cluster_name") : host;
+  ReadWeb(settings, config);
+  ReadAlerting(settings, config);
+
+  const std::size_t series =
+      settings["series"].Choice(Words<3>{"partitions", "assigned", "totals"});
+  config.page = {.kafka_families = settings["kafka_metrics"].Bool(),
+                 .constant_labels = ReadLabels(settings["metric_labels"],
+                                               Words<7>{"topic", "partition", "consumergroup", "id",
+                                                        "address", "version", "revision"}),
+                 .assigned_only = series == 1,
+                 .totals_only = series == 2,
+                 .max_series = static_cast<std::size_t>(settings["max_series"].Count())};
+  config.state_dir = settings.TextOf("state_dir");
+  config.state_max_age = settings["state_max_age"].Time();
+  config.state_max_size = static_cast<std::uint64_t>(settings["state_max_size"].Bytes());
+  return config;
+}
+
+}  // namespace lagwatch

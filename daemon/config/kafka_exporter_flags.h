@@ -1,0 +1,20 @@
+// Translates kafka_exporter's flags into lagwatch's settings, so that it can take that one's place
+// with no change but the image's name.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "daemon/config/config.h"
+
+namespace lagwatch {
+
+// Takes those flags out of `arguments`, and adds their meaning to `sources.flags`. Returns a line
+// to log about those that mean nothing here, if there are any. Throws ConfigError.
+std::string TranslateKafkaExporterFlags(std::vector<std::string>& arguments,
+                                        ConfigSources& sources);
+
+// Their section of --help.
+std::string KafkaExporterHelp();
+
+}  // namespace lagwatch

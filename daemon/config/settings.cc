@@ -1,0 +1,86 @@
+#include "daemon/config/settings.h"
+
+#include <algorithm>
+
+namespace lagwatch {
+namespace {
+
+std::optional<Value> FromVariable(const ConfigSources& sources, std::string_view key) {
+  std::string name = "LAGWATCH_";
+  for (const char c : key) name += static_cast<char>(std::toupper(c));
+  const auto found = sources.variables.find(name);
+  if (found == sources.variables.end() || found->second.empty()) return std::nullopt;
+  const std::string& text = found->second;
+  const auto spec = std::ranges::find(ConfigKeys(), key, &ConfigKey::name);
+  const auto shape = spec == ConfigKeys().end() ? ConfigKey::Shape::kOne : spec->shape;
+  Value value = {.kind = Value::Kind::kText, .origin = name, .text = text};
+  // An IPv6 address also starts with a bracket.
+  if (shape == ConfigKey::Shape::kTree ||
+      (shape == ConfigKey::Shape::kList && text.starts_with('[') && text.ends_with(']'))) {
+    value = ParseYaml(text, name);
+  }
+  value.key = key;
+  return value;
+}
+
+}  // namespace
+
+std::optional<Value> OutsideFile(const ConfigSources& sources, std::string_view key) {
+  const auto flag = std::ranges::find(sources.flags, key, &Value::key);
+  return flag != sources.flags.end() ? *flag : FromVariable(sources, key);
+}
+
+Settings::Settings(const ConfigSources& sources) {
+  Value file;
+  if (const auto path = OutsideFile(sources, "config")) {
+    file_ = path->Text();
+    file = ParseYaml(ReadTextFile(file_), file_);
+  }
+  std::vector<std::string_view> names;
+  for (const ConfigKey& key : ConfigKeys()) names.push_back(key.name);
+  file.Map(names);
+
+  for (const ConfigKey& key : ConfigKeys()) {
+    Value value = {
+        .origin = "default", .key = std::string(key.name), .text = std::string(key.fallback)};
+    if (!key.fallback.empty()) value.kind = Value::Kind::kText;
+    const auto take = [&](const Value& layer) {
+      if (layer.kind == Value::Kind::kNull) return;
+      // One -X adds to the file's properties. It does not throw them all away.
+      std::vector<Value> kept = key.name == "kafka" ? value.items : std::vector<Value>();
+      std::erase_if(kept, [&](const Value& old) {
+        return std::ranges::count(layer.items, old.key, &Value::key) > 0;
+      });
+      value = layer;
+      value.items.insert(value.items.begin(), kept.begin(), kept.end());
+    };
+    if (const auto at = std::ranges::find(file.items, key.name, &Value::key);
+        at != file.items.end())
+      take(*at);
+    if (const auto variable = FromVariable(sources, key.name)) take(*variable);
+    for (const Value& flag : sources.flags) {
+      if (flag.key == key.name) take(flag);
+    }
+    all_.items.push_back(std::move(value));
+  }
+}
+
+const Value& Settings::operator[](std::string_view key) const {
+  return all_.items.at(static_cast<std::size_t>(std::ranges::find(all_.items, key, &Value::key) -
+                                                all_.items.begin()));
+}
+
+std::vector<Value> Settings::CommaList(std::string_view key) const {
+  std::vector<Value> items;
+  for (const Value& item : (*this)[key].List()) {
+    for (std::string_view rest = item.Text(); !rest.empty();) {
+      const std::size_t comma = std::min(rest.find(','), rest.size());
+      const std::string_view piece = Trim(rest.substr(0, comma));
+      if (!piece.empty()) items.emplace_back(item).text = piece;
+      rest.remove_prefix(std::min(comma + 1, rest.size()));
+    }
+  }
+  return items;
+}
+
+}  // namespace lagwatch

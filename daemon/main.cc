@@ -1,0 +1,174 @@
+// The command line.
+#include <malloc.h>
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "collectors/collector.h"
+#include "daemon/check/check.h"
+#include "daemon/config/config.h"
+#include "daemon/config/kafka_exporter_flags.h"
+#include "daemon/replay/replay.h"
+#include "daemon/serve/serve.h"
+#include "daemon/version.h"
+#include "model/phrase.h"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
+namespace lagwatch {
+namespace {
+
+constexpr int kBadUsage = 2;
+
+Value TextFrom(const std::string& flag, std::string key, std::string text) {
+  return {
+      .kind = Value::Kind::kText, .origin = flag, .key = std::move(key), .text = std::move(text)};
+}
+
+void AddSetting(CLI::App& app, const ConfigKey& key, std::vector<Value>& flags) {
+  const std::string name(key.name);
+  std::string flag = "--" + name;
+  std::ranges::replace(flag, '_', '-');
+  const std::string help =
+      Say(key.fallback.empty() ? "{}" : "{} Default: {}", key.help, key.fallback);
+  const auto take = [&flags, flag, name,
+                     list = key.shape == ConfigKey::Shape::kList](const CLI::results_t& texts) {
+    Value value = list ? Value{.kind = Value::Kind::kList, .origin = flag, .key = name}
+                       : TextFrom(flag, name, texts.back());
+    for (const std::string& text : list ? texts : CLI::results_t())
+      value.items.push_back(TextFrom(flag, "", text));
+    flags.push_back(std::move(value));
+    return true;
+  };
+  if (key.shape == ConfigKey::Shape::kSwitch) {
+    app.add_flag_function(
+        flag + ",!--no-" + flag.substr(2),
+        [take](std::int64_t count) { take({count > 0 ? "true" : "false"}); }, help);
+  } else {
+    app.add_option(flag, take, help)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+        ->type_name("VALUE");
+  }
+}
+
+Value PropertiesFrom(const std::vector<std::string>& pairs) {
+  Value map = {.kind = Value::Kind::kMap, .origin = "-X", .key = "kafka"};
+  for (const std::string& pair : pairs) {
+    const std::size_t equals = pair.find('=');
+    if (equals == std::string::npos) map.Fail("takes key=value");
+    const std::string key = pair.substr(0, equals);
+    std::erase_if(map.items, [&](const Value& earlier) { return earlier.key == key; });
+    map.items.push_back(TextFrom("-X " + key, key, pair.substr(equals + 1)));
+  }
+  return map;
+}
+
+// CLI11 would quote the whole of an argument that it does not know, and that may hold a password.
+void RefuseExtras(const CLI::App& app) {
+  const std::vector<std::string> extras = app.remaining(true);
+  if (extras.empty()) return;
+  const std::string flag = extras.front().substr(0, extras.front().find('='));
+  if (!flag.starts_with('-'))
+    throw ConfigError(
+        "unexpected argument. The commands are serve, check, replay and config check");
+  std::vector<std::string> names;
+  for (const CLI::Option* option : app.get_options()) names.push_back(option->get_name());
+  const std::vector<std::string_view> views(names.begin(), names.end());
+  throw ConfigError(
+      Say("{}: unknown flag. Did you mean {}?", Printable(flag), NearestOf(flag, views)));
+}
+
+int Run(std::vector<std::string> arguments) {
+  ConfigSources sources;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    sources.variables.emplace(text.substr(0, text.find('=')), text.substr(text.find('=') + 1));
+  }
+  const BuildInfo build = ThisBuild();
+  CLI::App app(
+      "Watches Kafka consumer groups, and says why they lag.\nEach flag is also a LAGWATCH_* "
+      "variable and a YAML key.",
+      "lagwatch");
+  app.fallthrough()->allow_extras()->require_subcommand(0, 1)->footer(KafkaExporterHelp());
+  app.set_version_flag("--version", Say("lagwatch {} ({}, librdkafka {})", build.version,
+                                        build.revision, KafkaLibraryVersion()));
+  std::vector<Value> flags;
+  std::vector<std::string> properties;
+  AddSetting(
+      app, {.name = "config", .shape = ConfigKey::Shape::kOne, .help = "A YAML file of settings."},
+      flags);
+  for (const ConfigKey& key : ConfigKeys()) {
+    if (key.has_flag) AddSetting(app, key, flags);
+  }
+  app.add_option("-X", properties, "Any librdkafka property.")
+      ->allow_extra_args(false)
+      ->type_name("KEY=VALUE");
+
+  app.add_subcommand("serve", "Run the daemon. This is the default.");
+  CheckOptions check;
+  CLI::App* check_command =
+      app.add_subcommand("check",
+                         "Look for a while, print a diagnosis and exit with 0 (fine), 1 (warning), "
+                         "2 (critical) or 3 (could not tell).");
+  check_command->add_option("--for", check.look_for, "How long to look. Default: 1m");
+  check_command->add_option("--url", check.url, "Ask the lagwatch that runs there, at once.");
+  check_command->add_flag("--json", check.json, "Print JSON.");
+  check_command->add_flag("--all", check.all, "List every group.");
+  ReplayOptions replay;
+  CLI::App* replay_command = app.add_subcommand("replay", "Run the rules over a recording.");
+  replay_command->add_option("PATH", replay.path, "A state folder, or an export.")->required();
+  replay_command->add_option("--from", replay.from,
+                             "An RFC 3339 time, or a duration before the end.");
+  replay_command->add_option("--to", replay.to, "Likewise.");
+  replay_command->add_option("--compare", replay.compare,
+                             "Show what this config file would change.");
+  replay_command->add_option("--export", replay.export_path, "Write the selection to this file.");
+  replay_command->add_flag("--json", replay.json, "Print JSON.");
+  CLI::App* config_command =
+      app.add_subcommand("config", "Work with the settings.")->require_subcommand(1);
+  config_command->add_subcommand("check", "Validate them, and print them with secrets hidden.");
+
+  const int failure =
+      std::ranges::count(arguments, "check") > std::ranges::count(arguments, "config")
+          ? kCheckUnknown
+          : kBadUsage;
+  try {
+    const std::string ignored = TranslateKafkaExporterFlags(arguments, sources);
+    std::ranges::reverse(arguments);
+    app.parse(arguments);
+    RefuseExtras(app);
+    if (!properties.empty()) flags.push_back(PropertiesFrom(properties));
+    sources.flags.insert(sources.flags.end(), flags.begin(), flags.end());
+    if (*check_command) return RunCheck(check, sources);
+    if (*replay_command) return RunReplay(replay, sources, std::cout, std::cerr);
+    if (!*config_command) return Serve(sources, build, ignored);
+    const Config config = LoadConfig(sources);
+    for (const std::string& note : config.notes) std::cerr << Printable(note) << '\n';
+    std::cout << PrintConfig(config);
+    return 0;
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : failure;
+  } catch (const std::runtime_error& error) {
+    std::cerr << "lagwatch: " << Printable(Redact(error.what())) << '\n';
+    return dynamic_cast<const ConfigError*>(&error) != nullptr || failure == kCheckUnknown ? failure
+                                                                                           : 1;
+  }
+}
+
+}  // namespace
+}  // namespace lagwatch
+
+int main(int argc, char** argv) {
+  // librdkafka has a thread for each broker, and glibc would keep a heap for each thread.
+  mallopt(M_ARENA_MAX, 2);
+  const int status = lagwatch::Run({argv + 1, argv + argc});
+  std::cout.flush();
+#ifdef __SANITIZE_ADDRESS__
+  __lsan_do_leak_check();
+#endif
+  // Threads may still be waiting on a frozen broker, so static destructors must not run.
+  std::_Exit(status);
+}

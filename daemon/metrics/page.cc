@@ -1,0 +1,89 @@
+#include "daemon/metrics/page.h"
+
+#include <map>
+
+namespace lagwatch::metrics {
+namespace {
+
+using enum Metric;
+
+void WriteCluster(TextWriter& out, const Publication& publication, const PageOptions& options,
+                  Detail detail) {
+  if (options.kafka_families) WriteKafkaFamilies(out, publication, detail);
+  WriteVerdictFamilies(out, publication, detail);
+}
+
+std::int64_t CountSeries(const Publication& publication, const PageOptions& options,
+                         Detail detail) {
+  TextWriter counter([](std::string_view) {}, options.constant_labels);
+  WriteCluster(counter, publication, options, detail);
+  return counter.series();
+}
+
+// Never too low, and far cheaper than counting.
+std::size_t MostSeries(const Publication& publication) {
+  std::size_t most =
+      1 + publication.snapshot.brokers.size() + (2 * publication.report.alerts.size());
+  for (const Topic& topic : publication.snapshot.topics) most += 5 + (7 * topic.layout.size());
+  for (const Group& group : publication.snapshot.groups) {
+    most += 10;
+    for (const TopicCommits& topic : group.commits) most += 2 + (2 * topic.partitions.size());
+  }
+  for (const GroupReport& group : publication.report.groups) {
+    for (const GroupTopicReport& topic : group.topics) most += 9 + topic.partitions.size();
+  }
+  return most;
+}
+
+void WriteSight(TextWriter& out, const Snapshot& snapshot) {
+  out.Family(kUp);
+  out.Sample(snapshot.metadata_at ? 1 : 0);
+  out.Family(kOffsetsTopicUp);
+  out.Sample(snapshot.tail == TailState::kUp ? 1 : 0);
+  out.Family(kOffsetsTopicState);
+  out.Select({ToString(snapshot.tail)});
+  out.Sample(1);
+  out.Family(kUnwatchedGroups);
+  for (const UnwatchedGroups& groups : snapshot.unwatched) {
+    out.Select({groups.reason});
+    out.Sample(groups.count);
+  }
+  std::map<std::pair<std::string, std::string>, std::int64_t> spots;
+  for (const BlindSpot& spot : snapshot.blind_spots) ++spots[{spot.feature, spot.reason}];
+  out.Family(kBlindSpots);
+  for (const auto& [key, count] : spots) {
+    out.Select({key.first, key.second});
+    out.Sample(count);
+  }
+}
+
+}  // namespace
+
+void RenderPage(const Publication& publication, const PageOptions& options,
+                std::function<void(std::string_view)> sink) {
+  Detail detail = {.partitions = !options.totals_only, .assigned_only = options.assigned_only};
+  std::int64_t wanted = 0;
+  if (options.max_series > 0 && MostSeries(publication) > options.max_series) {
+    const auto limit = static_cast<std::int64_t>(options.max_series);
+    wanted = CountSeries(publication, options, detail);
+    if (wanted > limit) detail.partitions = false;
+    if (wanted > limit && CountSeries(publication, options, detail) > limit)
+      detail.dormant_groups = false;
+  }
+  TextWriter out(std::move(sink), options.constant_labels);
+  WriteCluster(out, publication, options, detail);
+  const std::int64_t written = out.series();
+  if (options.kafka_families) {
+    out.Family(kExporterBuildInfo);
+    out.Select({"lagwatch-" + options.version, options.revision});
+    out.Sample(1);
+  }
+  WriteSight(out, publication.snapshot);
+  out.Family(kSeries);
+  out.Sample(written);
+  out.Family(kSeriesCut);
+  out.Sample(std::max<std::int64_t>(0, wanted - written));
+  out.Flush();
+}
+
+}  // namespace lagwatch::metrics

@@ -1,0 +1,1 @@
+lagwatch_library(replay lagwatch_config lagwatch_rules lagwatch_journal lagwatch_api)

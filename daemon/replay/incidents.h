@@ -1,0 +1,38 @@
+// The alerts that one config raises over a recording, and how they are printed.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "daemon/config/config.h"
+#include "journal/packing.h"
+
+namespace lagwatch {
+
+class Judge {
+ public:
+  explicit Judge(Config config) : config_(std::move(config)) {}
+
+  // For each segment. Only the first one's state is used: later ones hold the daemon's verdicts.
+  void Open(const Checkpoint& checkpoint);
+  // `counts`: the snapshot is in the time range.
+  void Take(const Snapshot& snapshot, bool counts);
+
+  const RuleState& state() const { return *state_; }
+  // Each with the text that it fired with. Oldest first.
+  const std::vector<Alert>& alerts() const { return alerts_; }
+
+ private:
+  Config config_;
+  std::optional<RuleState> state_;
+  std::vector<Alert> alerts_;
+  std::map<Labels, std::size_t> firing_;
+};
+
+std::string PrintAlerts(const std::vector<Alert>& alerts, bool json);
+std::string PrintComparison(const std::vector<Alert>& before, const std::vector<Alert>& after,
+                            bool json);
+
+}  // namespace lagwatch

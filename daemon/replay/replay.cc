@@ -1,0 +1,106 @@
+#include "daemon/replay/replay.h"
+
+#include <unistd.h>
+
+#include <ostream>
+#include <sstream>
+
+#include "daemon/replay/excerpt.h"
+#include "daemon/replay/incidents.h"
+#include "journal/segment.h"
+#include "model/phrase.h"
+
+namespace lagwatch {
+namespace {
+
+using Paths = std::vector<std::filesystem::path>;
+
+Time EndOf(const Paths& segments) {
+  Time end;
+  for (auto segment = segments.rbegin(); segment != segments.rend() && end == Time{}; ++segment) {
+    ReadSegment(*segment, {.checkpoint = [](const Checkpoint&) {},
+                           .snapshot = [&](const Snapshot& snapshot) { end = snapshot.at; }});
+  }
+  return end;
+}
+
+Time TimeOf(const std::string& flag, const std::string& text, Time fallback,
+            const Paths& segments) {
+  if (text.empty()) return fallback;
+  if (const auto ago = ParseDuration(text)) return EndOf(segments) - *ago;
+  Time time;
+  std::istringstream in(text.ends_with('Z') ? text.substr(0, text.size() - 1) + "+00:00" : text);
+  if (!(in >> std::chrono::parse("%FT%T%Ez", time)) || in.peek() != EOF) {
+    throw ConfigError(
+        Say("{}: '{}' is neither a time such as 2026-01-31T03:00:00Z nor a duration such as 2h",
+            flag, text));
+  }
+  return time;
+}
+
+}  // namespace
+
+int RunReplay(const ReplayOptions& options, ConfigSources sources, std::ostream& out,
+              std::ostream& err) {
+  const Paths segments = std::filesystem::is_directory(options.path) ? ListSegments(options.path)
+                                                                     : Paths{options.path};
+  const Time from = TimeOf("--from", options.from, Time::min(), segments);
+  const Time to = TimeOf("--to", options.to, Time::max(), segments);
+  sources.needs_brokers = false;
+  // The recording's own interval is used. This one only has to suit any window.
+  sources.flags.push_back(
+      {.kind = Value::Kind::kText, .origin = "--interval", .key = "interval", .text = "100ms"});
+  const Config config = LoadConfig(sources);
+  std::vector<Judge> judges = {Judge(config)};
+  if (!options.compare.empty()) {
+    sources.flags.insert(sources.flags.begin(), {.kind = Value::Kind::kText,
+                                                 .origin = "--compare",
+                                                 .key = "config",
+                                                 .text = options.compare});
+    judges.emplace_back(LoadConfig(sources));
+  }
+
+  RecordedSettings settings;
+  std::optional<Excerpt> excerpt;
+  std::int64_t taken = 0;
+  bool past = false;
+  const auto open = [&](const Checkpoint& checkpoint) {
+    settings = checkpoint.settings;
+    for (Judge& judge : judges) judge.Open(checkpoint);
+  };
+  const auto take = [&](const Snapshot& snapshot) {
+    past = past || snapshot.at > to;
+    if (past) return;
+    const bool counts = snapshot.at >= from;
+    taken += counts ? 1 : 0;
+    if (counts && !options.export_path.empty()) {
+      if (!excerpt)
+        excerpt.emplace(options.export_path, config.collector.groups,
+                        Checkpoint{.settings = settings, .state = judges[0].state()});
+      return excerpt->Add(snapshot);
+    }
+    for (Judge& judge : judges) judge.Take(snapshot, counts);
+  };
+  const bool terminal = isatty(STDERR_FILENO) == 1 && segments.size() > 1;
+  for (std::size_t i = 0; i < segments.size() && !past; ++i) {
+    if (terminal) err << Say("Replaying segment {} of {}\r", i + 1, segments.size());
+    const auto damage = ReadSegment(segments[i], {.checkpoint = open, .snapshot = take});
+    if (terminal) err << "\x1b[K";
+    if (damage) err << Printable(*damage) << '\n';
+  }
+  if (taken == 0) {
+    throw JournalError(Say("{} holds no snapshot{}", options.path,
+                           options.from.empty() && options.to.empty() ? "" : " in that time"));
+  }
+  if (excerpt) {
+    excerpt->Finish();
+    err << Say("Wrote {} to {}.\n", CountOf(taken, "snapshot"), Printable(options.export_path));
+  } else {
+    out << (judges.size() == 1
+                ? PrintAlerts(judges[0].alerts(), options.json)
+                : PrintComparison(judges[0].alerts(), judges[1].alerts(), options.json));
+  }
+  return 0;
+}
+
+}  // namespace lagwatch

@@ -1,0 +1,1 @@
+lagwatch_library(serve lagwatch_config lagwatch_rules lagwatch_journal lagwatch_api lagwatch_page)

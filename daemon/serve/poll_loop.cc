@@ -1,0 +1,185 @@
+#include "daemon/serve/poll_loop.h"
+
+#include "daemon/http/gzip.h"
+#include "daemon/metrics/page.h"
+#include "model/phrase.h"
+#include "rules/engine.h"
+
+namespace lagwatch {
+namespace {
+
+using namespace std::chrono_literals;
+using enum metrics::Metric;
+
+RecordedSettings SettingsOf(const RuleOptions& rules) {
+  return {.interval = rules.interval,
+          .window = rules.window,
+          .cluster_name = rules.cluster_name,
+          .shard_index = rules.shard.index,
+          .shard_count = rules.shard.count,
+          .cluster_alerts = rules.cluster_alerts};
+}
+
+void LogChanges(const Report& report) {
+  for (const Alert& alert : report.alerts) {
+    const bool resolved = alert.phase == AlertPhase::kResolved;
+    if (!resolved && alert.fired_at != report.at) continue;
+    LogFields fields = {{"alert", std::string(ToString(alert.kind))},
+                        {"severity", std::string(ToString(alert.severity))}};
+    if (alert.group) fields.push_back({"group", Word(*alert.group)});
+    if (alert.topic) fields.push_back({"topic", Word(*alert.topic)});
+    if (resolved) {
+      fields.push_back({"after", Word(report.at - *alert.fired_at)});
+      Log(LogSeverity::kInfo, "RESOLVED", fields);
+      continue;
+    }
+    fields.push_back({"cause", alert.explanation.cause});
+    Log(alert.severity == Severity::kInfo ? LogSeverity::kInfo : LogSeverity::kWarning,
+        Say("FIRING {} {}", alert.explanation.summary, DescriptionOf(alert)), fields);
+  }
+}
+
+void CountCollector(const Collector& collector, metrics::OwnMetrics& own) {
+  own.Add(kCollectorErrors, 0, {"metadata", "unreachable"});
+  for (const CollectorErrorCount& errors : collector.error_counts()) {
+    own.Set(kCollectorErrors, static_cast<double>(errors.count), {errors.collector, errors.reason});
+  }
+  const TailCounts tail = collector.tail_counts();
+  own.Set(kOffsetsTopicRecords, static_cast<double>(tail.records));
+  for (const auto& [reason, count] :
+       {std::pair("unknown_type", tail.unknown_types),
+        std::pair("unknown_version", tail.unknown_versions),
+        std::pair("unknown_tag", tail.unknown_tags), std::pair("malformed", tail.malformed)}) {
+    own.Set(kOffsetsTopicUndecodable, static_cast<double>(count), {reason});
+  }
+}
+
+void CountJournal(const JournalStats& stats, metrics::OwnMetrics& own) {
+  own.Set(kJournalUp, stats.up ? 1 : 0);
+  own.Set(kJournalBytes, static_cast<double>(stats.disk_bytes));
+  own.Set(kJournalWrittenBytes, static_cast<double>(stats.written_bytes));
+  own.Set(kJournalErrors, static_cast<double>(stats.errors));
+  own.Set(kJournalDropped, static_cast<double>(stats.dropped_snapshots));
+}
+
+}  // namespace
+
+void PublishEmptyPage(Showcase& showcase, metrics::OwnMetrics& own) {
+  http::GzipWriter page;
+  metrics::RenderPage({}, {.kafka_families = false},
+                      [&](std::string_view text) { page.Write(text); });
+  page.Write(own.Render());
+  showcase.Publish(nullptr, page.Finish());
+}
+
+PollLoop::PollLoop(Config config, Showcase& showcase, std::shared_ptr<metrics::OwnMetrics> own)
+    : showcase_(showcase), own_(std::move(own)), notifier_(own_) {
+  if (!config.state_dir.empty()) {
+    journal_.emplace(JournalOptions{.folder = config.state_dir,
+                                    .max_age = config.state_max_age,
+                                    .max_bytes = config.state_max_size,
+                                    .warn = [](const std::string& message) {
+                                      LogLimited(LogSeverity::kWarning, message.substr(0, 200),
+                                                 message);
+                                    }});
+    state_ = journal_->Restore([&](RuleState& state, const Snapshot& snapshot) {
+      Evaluate(state, snapshot, config.rules);
+    });
+    if (state_.at)
+      Log(LogSeverity::kInfo, "Restored the journal.", {{"until", FormatTime(*state_.at)}});
+  }
+  clock_ = Clock(state_.at.value_or(Time{}));
+  Apply(std::move(config));
+  done_ = std::async(std::launch::async, [this]() noexcept { Run(); });
+}
+
+void PollLoop::Apply(Config config) {
+  config_ = std::move(config);
+  CollectorOptions options = config_.collector;
+  options.clock = clock_;
+  options.log = [](CollectorLogLevel level, std::string_view key, std::string_view message) {
+    // Whoever turns on librdkafka's debugging wants every line.
+    if (level == CollectorLogLevel::kDebug) return Log(LogSeverity::kDebug, message);
+    LogLimited(static_cast<LogSeverity>(level), key, message);
+  };
+  if (collector_) {
+    collector_->Reconfigure(std::move(options));
+  } else {
+    collector_.emplace(std::move(options));
+  }
+  notifier_.Configure(config_.alertmanagers, config_.board);
+  if (journal_) journal_->Reconfigure(SettingsOf(config_.rules));
+  own_->Set(kPollInterval, Seconds(config_.rules.interval));
+  own_->Add(kPollOverruns, 0);
+}
+
+void PollLoop::Reconfigure(Config config) {
+  const std::scoped_lock lock(mutex_);
+  next_config_ = std::move(config);
+}
+
+bool PollLoop::Stop(Duration patience) {
+  std::unique_lock lock(mutex_);
+  stopping_ = true;
+  lock.unlock();
+  wake_.notify_all();
+  collector_->Interrupt();
+  return done_.wait_for(patience) == std::future_status::ready;
+}
+
+std::shared_ptr<const Publication> PollLoop::Judge(Snapshot snapshot) {
+  const RuleOptions& rules = config_.rules;
+  auto publication = std::make_shared<Publication>(Publication{.snapshot = std::move(snapshot),
+                                                               .cluster_name = rules.cluster_name,
+                                                               .interval = rules.interval,
+                                                               .window = rules.window,
+                                                               .shard = rules.shard,
+                                                               .wall_offset = clock_.WallOffset()});
+  if (journal_) journal_->Append({publication, &publication->snapshot}, state_);
+  publication->report = Evaluate(state_, publication->snapshot, rules);
+  LogChanges(publication->report);
+  notifier_.Publish(*publication);
+  return publication;
+}
+
+void PollLoop::Publish(std::shared_ptr<const Publication> publication) {
+  http::GzipWriter page;
+  metrics::RenderPage(*publication, config_.page, [&](std::string_view text) { page.Write(text); });
+  CountCollector(*collector_, *own_);
+  if (journal_) CountJournal(journal_->stats(), *own_);
+  own_->Set(kLastPoll, UnixSeconds(WallNow()));
+  page.Write(own_->Render());
+  showcase_.Publish(std::move(publication), page.Finish());
+}
+
+void PollLoop::Run() {
+  Wanted wanted;
+  auto tick = std::chrono::steady_clock::now();
+  std::unique_lock lock(mutex_);
+  while (!wake_.wait_until(lock, tick, [&] { return stopping_; })) {
+    std::optional<Config> config = std::exchange(next_config_, std::nullopt);
+    lock.unlock();
+    if (config) Apply(std::move(*config));
+    const Duration interval = config_.rules.interval;
+    showcase_.ExpectWithin((6 * interval) + 30s);
+    const auto began = std::chrono::steady_clock::now();
+    Snapshot snapshot = collector_->Collect(wanted);
+    lock.lock();
+    if (stopping_) break;
+    lock.unlock();
+
+    std::shared_ptr<const Publication> publication = Judge(std::move(snapshot));
+    wanted = publication->report.wanted;
+    own_->Observe(kPollDuration,
+                  std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
+    Publish(std::move(publication));
+    const auto missed = (std::chrono::steady_clock::now() - tick) / interval;
+    if (missed > 0) own_->Add(kPollOverruns, 1);
+    tick += (missed + 1) * interval;
+    collector_->LookUp(wanted, tick - (interval / 10));
+    lock.lock();
+  }
+  if (journal_) journal_->Flush();
+}
+
+}  // namespace lagwatch

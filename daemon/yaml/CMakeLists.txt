@@ -1,0 +1,1 @@
+lagwatch_library(yaml lagwatch_model yaml-cpp::yaml-cpp)
