@@ -7,6 +7,7 @@ BUILD ?= build
 export LAGWATCH_CACHE ?= $(CURDIR)/.cache
 export CCACHE_DIR ?= $(LAGWATCH_CACHE)/ccache
 export CCACHE_BASEDIR := $(CURDIR)
+export PYTHONPATH := $(CURDIR)/tests/e2e
 export PATH := $(ENV_DIR)/bin:$(PATH)
 
 ENV := $(ENV_DIR)/.ready
@@ -20,7 +21,7 @@ NINJA = $(ENV_DIR)/bin/ninja -j $(JOBS)
 JOBS ?= $(shell nproc)
 
 .DEFAULT_GOAL := lagwatch
-.PHONY: lagwatch test test-unit test-e2e test-tools lint format clean
+.PHONY: lagwatch demo test test-unit test-e2e test-tools lint format clean
 
 $(ENV): environment.yml
 	scripts/create-env.sh environment.yml $(ENV_DIR)
@@ -38,11 +39,16 @@ test-unit: $(BUILD)/build.ninja
 	ctest --test-dir $(BUILD) --output-on-failure --parallel $(JOBS)
 
 test-tools: $(ENV)
-	scripts/need.sh java mvn prometheus promtool alertmanager
+	scripts/need.sh java mvn prometheus promtool alertmanager chromium chromedriver krb5kdc kadmin.local
 
-# The tests mostly wait, so more of them run at once than there are cores.
+# The scenario suite has the machine to itself. The rest mostly wait, so several run at once.
 test-e2e: lagwatch test-tools
-	$(PYTEST) -n 6 --dist loadgroup -m 'not slow' $(PYTEST_ARGS)
+	$(PYTEST) tests/e2e/test_scenarios.py
+	$(PYTEST) -n 4 --dist loadfile --ignore tests/e2e/test_scenarios.py
+
+demo: lagwatch
+	scripts/need.sh java mvn
+	@$(PYTHON) -m demo
 
 lint: $(BUILD)/build.ninja
 	scripts/lint.sh $(BUILD) $(FILES)

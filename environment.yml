@@ -9,6 +9,7 @@ dependencies:
   - ninja=1.13.2
   - ccache=4.14
   - pkg-config
+  - patchelf=0.19.2
   - nodejs=22  # For npm, which fetches the status page's chart library.
   # Libraries
   - librdkafka=2.14.1

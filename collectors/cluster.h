@@ -86,6 +86,8 @@ void AskConfigs(Cluster& cluster, Calls& calls);
 
 // group_list.cc
 void AskGroupLists(Cluster& cluster, Calls& calls);
+void NoteListedGroup(Cluster& cluster, BrokerId broker, std::string_view name,
+                     GroupProtocol protocol, GroupState state, Time at);
 void SettleGroupList(Cluster& cluster);
 void CountOtherGroups(Cluster& cluster, Calls& calls);  // Blocks.
 

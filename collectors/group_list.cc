@@ -18,8 +18,10 @@ PartitionId OffsetsPartitionOf(const Cluster& cluster, std::string_view group) {
 // The leader of the group's offsets partition, if that can be seen.
 std::optional<BrokerId> RightfulCoordinator(const Cluster& cluster, const Group& group) {
   const KnownTopic* topic = cluster.OffsetsTopic();
-  if (topic == nullptr || !group.offsets_partition) return std::nullopt;
-  const auto index = static_cast<std::size_t>(*group.offsets_partition);
+  if (topic == nullptr) return std::nullopt;
+  const auto index = static_cast<std::size_t>(group.offsets_partition
+                                                  ? *group.offsets_partition
+                                                  : OffsetsPartitionOf(cluster, group.name.view()));
   return index < topic->topic.layout.size() ? topic->topic.layout[index].leader : std::nullopt;
 }
 
@@ -43,20 +45,11 @@ rd_kafka_resp_err_t TakeList(Cluster& cluster, BrokerId broker, rd_kafka_event_t
   std::size_t count = 0;
   const auto** listings = rd_kafka_ListConsumerGroups_result_valid(result, &count);
   for (const auto* listing : std::span(listings, count)) {
-    cluster.any_group = true;
-    KnownGroup* known = GroupNamed(cluster, rd_kafka_ConsumerGroupListing_group_id(listing));
-    if (known == nullptr) continue;
-    Group& group = known->group;
-    // Two brokers list a group while it moves.
-    if (known->listed_at >= cluster.round && RightfulCoordinator(cluster, group) != broker)
-      continue;
-    group.coordinator = broker;
-    group.protocol =
+    const GroupProtocol protocol =
         ProtocolOf(rd_kafka_ConsumerGroupListing_type(listing),
                    rd_kafka_ConsumerGroupListing_is_simple_consumer_group(listing) != 0);
-    known->listed_state = StateOf(rd_kafka_ConsumerGroupListing_state(listing), group.protocol);
-    known->listed_at = at;
-    known->missed = 0;
+    NoteListedGroup(cluster, broker, rd_kafka_ConsumerGroupListing_group_id(listing), protocol,
+                    StateOf(rd_kafka_ConsumerGroupListing_state(listing), protocol), at);
   }
   const auto** errors = rd_kafka_ListConsumerGroups_result_errors(result, &count);
   if (count > 0) return rd_kafka_error_code(errors[0]);
@@ -81,6 +74,21 @@ std::int32_t KafkaHash(std::string_view name, std::int32_t count) {
   }
   const auto value = static_cast<std::int32_t>(hash);
   return value == std::numeric_limits<std::int32_t>::min() ? 0 : std::abs(value) % count;
+}
+
+void NoteListedGroup(Cluster& cluster, BrokerId broker, std::string_view name,
+                     GroupProtocol protocol, GroupState state, Time at) {
+  cluster.any_group = true;
+  KnownGroup* known = GroupNamed(cluster, name);
+  if (known == nullptr) return;
+  Group& group = known->group;
+  // Two brokers list a group while it moves.
+  if (known->listed_at >= cluster.round && RightfulCoordinator(cluster, group) != broker) return;
+  group.coordinator = broker;
+  group.protocol = protocol;
+  known->listed_state = state;
+  known->listed_at = at;
+  known->missed = 0;
 }
 
 void AskGroupLists(Cluster& cluster, Calls& calls) {

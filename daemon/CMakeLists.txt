@@ -11,5 +11,4 @@ add_executable(lagwatch main.cc version.cc)
 set_source_files_properties(version.cc PROPERTIES COMPILE_DEFINITIONS
   "LAGWATCH_VERSION=\"${PROJECT_VERSION}\";LAGWATCH_REVISION=\"${LAGWATCH_REVISION}\"")
 target_link_libraries(lagwatch PRIVATE lagwatch_serve lagwatch_check lagwatch_replay CLI11::CLI11)
-set_target_properties(lagwatch PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS lagwatch)
+

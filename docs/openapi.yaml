@@ -1,1 +1,404 @@
 openapi: 3.1.0
+info:
+  title: lagwatch
+  version: '1'
+  description: A view of the last poll. Unknown is null, and times are RFC 3339. In names, a byte that
+    is not UTF-8 is U+FFFD and its two hex digits.
+paths:
+  /api/v1/status:
+    get:
+      summary: The cluster, and how well lagwatch sees it
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {$ref: '#/components/schemas/Status'}}}
+        default: {$ref: '#/components/responses/Error'}
+  /api/v1/alerts:
+    get:
+      summary: Pending and firing alerts, worst first
+      parameters:
+      - name: group
+        in: query
+        description: An exact name.
+        schema: {type: string}
+      - name: topic
+        in: query
+        description: An exact name.
+        schema: {type: string}
+      - name: state
+        in: query
+        description: pending, firing, or both with a comma.
+        schema: {type: string}
+      - name: severity
+        in: query
+        description: Severities, with commas.
+        schema: {type: string}
+      - name: limit
+        in: query
+        description: Items on the page.
+        schema: {type: integer, default: 1000, maximum: 10000}
+      - name: offset
+        in: query
+        description: Items to pass over.
+        schema: {type: integer, default: 0}
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [at, total, alerts]
+                properties:
+                  at: {type: string}
+                  total: {type: integer}
+                  alerts: {type: array, items: {$ref: '#/components/schemas/Alert'}}
+        default: {$ref: '#/components/responses/Error'}
+  /api/v1/groups:
+    get:
+      summary: Groups, worst first
+      parameters:
+      - name: search
+        in: query
+        description: A part of a group's or topic's name.
+        schema: {type: string}
+      - name: topic
+        in: query
+        description: An exact name.
+        schema: {type: string}
+      - name: verdict
+        in: query
+        description: Verdicts, with commas.
+        schema: {type: string}
+      - name: sort
+        in: query
+        description: By what.
+        schema: {enum: [verdict, name, lag, lag_seconds, members, rebalances]}
+      - name: order
+        in: query
+        description: Which way.
+        schema: {enum: [asc, desc]}
+      - name: limit
+        in: query
+        description: Items on the page.
+        schema: {type: integer, default: 100, maximum: 10000}
+      - name: offset
+        in: query
+        description: Items to pass over.
+        schema: {type: integer, default: 0}
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [at, total, sparkline_step_seconds, groups]
+                properties:
+                  at: {type: string}
+                  total: {type: integer}
+                  sparkline_step_seconds: {type: number}
+                  groups: {type: array, items: {$ref: '#/components/schemas/GroupSummary'}}
+        default: {$ref: '#/components/responses/Error'}
+  /api/v1/groups/{id}:
+    get:
+      summary: One group
+      parameters:
+      - name: id
+        in: path
+        description: Percent-encoded.
+        schema: {type: string}
+        required: true
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {$ref: '#/components/schemas/Group'}}}
+        default: {$ref: '#/components/responses/Error'}
+  /api/v1/group:
+    get:
+      summary: The same, for names that a proxy would rewrite in a path
+      parameters:
+      - name: id
+        in: query
+        description: The group's name.
+        schema: {type: string}
+        required: true
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {$ref: '#/components/schemas/Group'}}}
+        default: {$ref: '#/components/responses/Error'}
+components:
+  responses:
+    Error:
+      description: 400 for a bad parameter, 404 for no such group, 503 before the first poll.
+      content: {application/json: {schema: {$ref: '#/components/schemas/Error'}}}
+  schemas:
+    Alert:
+      type: object
+      additionalProperties: false
+      required: [name, severity, scope, state, group, topic, partitions, cause, summary, evidence, advice,
+        labels, pending_since, fired_at, resolved_at]
+      properties:
+        name: {type: string}
+        severity: {enum: [info, warning, critical]}
+        scope: {enum: [group, cluster, monitor]}
+        state: {enum: [pending, firing, resolved]}
+        group: {type: [string, 'null']}
+        topic: {type: [string, 'null']}
+        partitions: {type: array, items: {type: integer}}
+        cause: {type: string}
+        summary: {type: string}
+        evidence: {type: string}
+        advice: {type: string}
+        labels: {type: object, additionalProperties: {type: string}}
+        pending_since: {type: string}
+        fired_at: {type: [string, 'null']}
+        resolved_at: {type: [string, 'null']}
+    Identity:
+      type: [object, 'null']
+      additionalProperties: false
+      required: [id, client_id, host]
+      properties:
+        id: {type: string}
+        client_id: {type: string}
+        host: {type: string}
+    Assignment:
+      type: [array, 'null']
+      items:
+        type: object
+        additionalProperties: false
+        required: [topic, partitions]
+        properties:
+          topic: {type: string}
+          partitions: {type: array, items: {type: integer}}
+    Partition:
+      type: object
+      additionalProperties: false
+      required: [partition, problem, owner, leader, start_offset, stable_offset, end_offset, committed_offset,
+        committed_at, lag, lag_seconds, lag_seconds_lower_bound, show_record_command]
+      properties:
+        partition: {type: integer}
+        problem:
+          enum: [null, no_leader, open_transaction, stuck, hot, no_commit, records_lost]
+        owner: {$ref: '#/components/schemas/Identity'}
+        leader: {type: [integer, 'null']}
+        start_offset: {type: [integer, 'null']}
+        stable_offset: {type: [integer, 'null']}
+        end_offset: {type: [integer, 'null']}
+        committed_offset: {type: [integer, 'null'], description: Null if there is no commit.}
+        committed_at: {type: [string, 'null']}
+        lag: {type: [integer, 'null'], description: In records.}
+        lag_seconds:
+          type: [number, 'null']
+          description: The age of the oldest unread record.
+        lag_seconds_lower_bound: {type: boolean, description: The true age is at least that.}
+        show_record_command: {type: [string, 'null']}
+    Sample:
+      type: object
+      additionalProperties: false
+      required: [at, lag, floor, floor_seconds, input_rate, consume_rate]
+      properties:
+        at: {type: string}
+        lag: {type: integer}
+        floor:
+          type: integer
+          description: The lag that waiting for a commit does not explain.
+        floor_seconds: {type: number}
+        input_rate: {type: [number, 'null']}
+        consume_rate: {type: [number, 'null']}
+    Topic:
+      type: object
+      additionalProperties: false
+      required: [name, abandoned, lag, lag_seconds, lag_seconds_lower_bound, input_rate, consume_rate,
+        catch_up_seconds, members_needed, commit_gap_seconds, commit_age_seconds, stuck_seconds, retention_headroom_seconds,
+        lost_records, skipped_records, rewound_records, history, partitions]
+      properties:
+        name: {type: string}
+        abandoned: {type: boolean, description: The live group no longer reads it.}
+        lag: {type: [integer, 'null'], description: In records.}
+        lag_seconds:
+          type: [number, 'null']
+          description: The age of the oldest unread record.
+        lag_seconds_lower_bound: {type: boolean, description: The true age is at least that.}
+        input_rate: {type: [number, 'null'], description: Records a second.}
+        consume_rate: {type: [number, 'null']}
+        catch_up_seconds: {type: [number, 'null']}
+        members_needed: {type: [integer, 'null']}
+        commit_gap_seconds: {type: [number, 'null']}
+        commit_age_seconds: {type: [number, 'null']}
+        stuck_seconds: {type: [number, 'null']}
+        retention_headroom_seconds: {type: [number, 'null']}
+        lost_records: {type: integer}
+        skipped_records: {type: integer}
+        rewound_records: {type: integer}
+        history: {type: array, items: {$ref: '#/components/schemas/Sample'}}
+        partitions: {type: array, items: {$ref: '#/components/schemas/Partition'}}
+    Event:
+      type: object
+      additionalProperties: false
+      required: [at, kind, member, reason, assignment, generation, took_at_least_seconds, took_at_most_seconds,
+        state]
+      properties:
+        at: {type: string}
+        kind: {enum: [joined, left, generation, state, assigned]}
+        member: {$ref: '#/components/schemas/Identity'}
+        reason: {type: [string, 'null']}
+        assignment: {$ref: '#/components/schemas/Assignment'}
+        generation: {type: [integer, 'null']}
+        took_at_least_seconds: {type: [number, 'null']}
+        took_at_most_seconds: {type: [number, 'null']}
+        state: {type: [string, 'null']}
+    Group:
+      type: object
+      additionalProperties: false
+      required: [name, verdict, reason, expect, state, protocol, lag, lag_seconds, lag_seconds_lower_bound,
+        rebalances, at, coordinator, assignor, generation, rebalancing_seconds, departures, idle_members,
+        offsets_expire_at, commits_known, tailed, alerts, topics, members, timeline]
+      properties:
+        name: {type: string}
+        verdict:
+          enum: [critical, warning, pending, unknown, learning, healthy, resting, dormant, ignored]
+        reason: {type: string}
+        expect: {enum: [auto, always, intermittent, ignore]}
+        state: {type: string}
+        protocol: {enum: [unknown, classic, consumer, simple]}
+        lag: {type: [integer, 'null'], description: In records.}
+        lag_seconds:
+          type: [number, 'null']
+          description: The age of the oldest unread record.
+        lag_seconds_lower_bound: {type: boolean, description: The true age is at least that.}
+        rebalances: {type: integer}
+        at: {type: string}
+        coordinator: {type: [integer, 'null']}
+        assignor: {type: [string, 'null']}
+        generation: {type: [integer, 'null']}
+        rebalancing_seconds: {type: number}
+        departures: {type: integer}
+        idle_members: {type: [integer, 'null']}
+        offsets_expire_at: {type: [string, 'null']}
+        commits_known: {type: boolean}
+        tailed: {type: boolean}
+        alerts: {type: array, items: {$ref: '#/components/schemas/Alert'}}
+        topics: {type: array, items: {$ref: '#/components/schemas/Topic'}}
+        members:
+          type: [array, 'null']
+          items:
+            type: object
+            additionalProperties: false
+            required: [id, client_id, host, instance_id, assignment, target_assignment]
+            properties:
+              id: {type: string}
+              client_id: {type: string}
+              host: {type: string}
+              instance_id: {type: [string, 'null']}
+              assignment: {$ref: '#/components/schemas/Assignment'}
+              target_assignment: {$ref: '#/components/schemas/Assignment'}
+        timeline:
+          type: array
+          items: {$ref: '#/components/schemas/Event'}
+          description: The last 100 events, oldest first.
+    GroupSummary:
+      type: object
+      additionalProperties: false
+      required: [name, verdict, reason, expect, state, protocol, lag, lag_seconds, lag_seconds_lower_bound,
+        rebalances, members, alerts, topics, sparkline]
+      properties:
+        name: {type: string}
+        verdict:
+          enum: [critical, warning, pending, unknown, learning, healthy, resting, dormant, ignored]
+        reason: {type: string}
+        expect: {enum: [auto, always, intermittent, ignore]}
+        state: {type: string}
+        protocol: {enum: [unknown, classic, consumer, simple]}
+        lag: {type: [integer, 'null'], description: In records.}
+        lag_seconds:
+          type: [number, 'null']
+          description: The age of the oldest unread record.
+        lag_seconds_lower_bound: {type: boolean, description: The true age is at least that.}
+        rebalances: {type: integer}
+        members: {type: [integer, 'null']}
+        alerts: {type: array, items: {type: string}}
+        topics: {type: array, items: {type: string}}
+        sparkline: {type: array, items: {type: [integer, 'null']}}
+    Status:
+      type: object
+      additionalProperties: false
+      required: [ready, version, now, config_error]
+      properties:
+        ready:
+          type: boolean
+          description: Until it is true, only the required fields are there.
+        version: {type: string}
+        now: {type: string}
+        config_error: {type: [string, 'null']}
+        at: {type: string}
+        age_seconds: {type: number}
+        stale: {type: boolean}
+        interval_seconds: {type: number}
+        window_seconds: {type: number}
+        watched_seconds: {type: number}
+        shard:
+          type: object
+          additionalProperties: false
+          required: [index, count]
+          properties: {index: {type: integer}, count: {type: integer}}
+        cluster_name: {type: string}
+        cluster_id: {type: [string, 'null']}
+        brokers:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [id, host, port]
+            properties:
+              id: {type: integer}
+              host: {type: string}
+              port: {type: integer}
+        replicas:
+          type: [object, 'null']
+          additionalProperties: false
+          required: [partitions, offline, under_min_isr, under_replicated, problems]
+          properties:
+            partitions: {type: integer}
+            offline: {type: integer}
+            under_min_isr: {type: integer}
+            under_replicated: {type: integer}
+            problems:
+              type: array
+              items:
+                type: object
+                additionalProperties: false
+                required: [topic, partition, problem, leader, replicas, isr, min_insync_replicas]
+                properties:
+                  topic: {type: string}
+                  partition: {type: integer}
+                  problem: {type: string}
+                  leader: {type: [integer, 'null']}
+                  replicas: {type: array, items: {type: integer}}
+                  isr: {type: array, items: {type: integer}}
+                  min_insync_replicas: {type: [integer, 'null']}
+              description: The worst 200.
+        verdicts: {type: object, additionalProperties: {type: integer}}
+        groups_complete: {type: boolean}
+        offsets_topic: {enum: ['off', starting, up, behind, denied, failing]}
+        blind_spots:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [reason, feature, subject, message, blinding]
+            properties:
+              reason: {type: string}
+              feature: {type: string}
+              subject: {type: string}
+              message: {type: string}
+              blinding: {type: boolean}
+        unwatched_groups: {type: object, additionalProperties: {type: integer}}
+    Error:
+      type: object
+      additionalProperties: false
+      required: [error]
+      properties: {error: {type: string}}

@@ -56,8 +56,10 @@ struct TopicMemory {
 // One group on one partition. There may be a million, so it has a constant, small size.
 struct CommitMemory {
   PartitionId partition = 0;
-  bool committed = true;     // If not, it is owned and `offset` is its end at first sight.
-  std::uint8_t moves = 0;    // Up to 255.
+  bool committed = true;  // If not, it is owned and `offset` is its end at first sight.
+  bool moved = false;
+  bool disturbed = true;     // The present gap began unseen, or a rebalance came in it.
+  std::uint8_t gaps = 0;     // That its rhythm was learnt from, up to 255.
   std::uint8_t markers = 0;  // Offsets after the commit that seem to hold no record.
   bool settled = false;      // `markers` is final until the next move.
   Offset offset = 0;

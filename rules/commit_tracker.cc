@@ -45,7 +45,7 @@ std::int64_t SkippedBy(const CommitMemory& commit, Offset to, const GroupProgres
   const bool out_of_range = commit.lost_up_to > commit.offset + kMarkerLag;
   // A consumer that is behind already works flat out, and does not get twenty times faster.
   const bool too_fast =
-      commit.moves > 3 && commit.floor > 20 * commit.step && commit.waiting_for <= 2 * commit.gap;
+      commit.gaps >= 3 && commit.floor > 20 * commit.step && commit.waiting_for <= 2 * commit.gap;
   return nobody_there || (to_the_end && (out_of_range || too_fast)) ? readable : 0;
 }
 
@@ -58,13 +58,15 @@ void Advance(CommitMemory& commit, Offset to, GroupProgress& progress, TopicProg
   } else {
     memory.consumed += std::max<Offset>(0, to - std::max(commit.offset, commit.lost_up_to));
   }
-  // The first move ends a gap that began unseen. On a quiet partition, the time between moves is
-  // the producer's rhythm, so the wait bounds it.
-  if (commit.moves > 0) {
+  // A rebalance holds commits up or brings them forward. On a quiet partition, the time between
+  // moves is the producer's rhythm, so the wait bounds it.
+  if (!commit.disturbed && !progress.disturbed) {
+    if (commit.gaps < 255) ++commit.gaps;
     const float gap = std::min(commit.still_for, (10 * commit.waiting_for) + interval);
     commit.gap = std::max(gap, 0.75F * commit.gap);
   }
-  if (commit.moves < 255) ++commit.moves;
+  commit.moved = true;
+  commit.disturbed = false;
   commit.step = to - commit.offset;
   // A consumer that keeps up has by now read all that was there a cycle ago.
   commit.floor = std::max<Offset>(0, commit.end - to);
@@ -134,6 +136,7 @@ void Observe(CommitMemory& commit, std::optional<Offset> now, const PartitionOff
     commit.waiting_for = waited ? commit.waiting_for + passed : 0;
   }
   commit.end = end;
+  commit.disturbed = commit.disturbed || progress.disturbed || passed == 0;
   TrackLoss(commit, offsets, progress, topic);
 }
 
@@ -255,6 +258,9 @@ void TrackCommits(GroupProgress& progress) {
   const Cycle& cycle = progress.cycle;
   const Group& group = progress.group;
   GroupMemory& memory = progress.memory;
+  progress.disturbed = IsRebalancing(group.state) ||
+                       (group.described_at && !std::ranges::equal(group.members, memory.owners, {},
+                                                                  &Member::id, &Member::id));
   // A classic group shows no assignments while it rebalances.
   if (group.described_at && (!IsRebalancing(group.state) || memory.owners.empty() ||
                              group.state == GroupState::kReconciling)) {

@@ -9,7 +9,7 @@
 namespace lagwatch {
 namespace {
 
-bool KnowsRhythm(const CommitMemory& commit) { return commit.moves > 3; }
+bool KnowsRhythm(const CommitMemory& commit) { return commit.gaps >= 3; }
 
 std::optional<Duration> RhythmOf(const TopicProgress& topic) {
   std::vector<float> gaps;
@@ -31,7 +31,7 @@ std::vector<const Member*> BusyOwners(const GroupProgress& group) {
     for (const PartitionProgress& partition : topic.partitions) {
       const CommitMemory& commit = *partition.commit;
       const double recent = 2 * std::max<double>(interval, commit.gap);
-      if (commit.moves > 0 && commit.still_for <= recent && commit.floor > kMarkerLag &&
+      if (commit.moved && commit.still_for <= recent && commit.floor > kMarkerLag &&
           static_cast<double>(commit.floor) > partition.log->input_rate * recent) {
         busy.push_back(partition.owner);
       }
@@ -48,7 +48,7 @@ void InferAbandonment(const GroupProgress& group, TopicProgress& topic) {
   const double patience =
       Seconds(group.cycle.options.window) + (1.5 * Seconds(topic.commit_gap.value_or(Duration{})));
   topic.memory->abandoned = std::ranges::all_of(topic.partitions, [&](const auto& partition) {
-    return partition.commit->moves == 0 || partition.commit->still_for > patience;
+    return !partition.commit->moved || partition.commit->still_for > patience;
   });
 }
 
@@ -70,6 +70,11 @@ void MeasurePartition(const GroupProgress& group, const TopicProgress& topic, bo
     commit.stalled_for = 0;
   } else if (!blameless) {
     commit.stalled_for += static_cast<float>(Seconds(group.observed));
+  }
+  // A new owner gets one whole gap, unless the partition is stuck already.
+  if (group.disturbed && partition.stalled_for() < partition.patience) {
+    const Duration most = std::max(Duration{}, partition.patience - Scaled(gap, 1.2));
+    commit.stalled_for = std::min(commit.stalled_for, static_cast<float>(Seconds(most)));
   }
 
   partition.floor = std::min(commit.floor, partition.backlog);

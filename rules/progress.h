@@ -57,7 +57,8 @@ struct GroupProgress {
   std::shared_ptr<const Policy> policy;
   Duration observed{};  // What this cycle adds to the observation of its commits.
   Expect expect = Expect::kAuto;
-  bool moved = false;  // A commit moved in this cycle.
+  bool disturbed = false;  // It is rebalancing, or its members have just changed.
+  bool moved = false;      // A commit moved in this cycle.
   std::optional<Duration> commit_gap;
   std::vector<TopicProgress> topics;  // By name.
 

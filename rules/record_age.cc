@@ -58,7 +58,8 @@ void Ask(const Cycle& cycle, TopicProgress& topic, const PartitionProgress& part
          const WriteBracket& bracket, std::vector<AgeQuery>& queries) {
   std::vector<KnownAge>& ages = topic.memory->ages;
   auto known = std::ranges::lower_bound(ages, partition.id, {}, &KnownAge::partition);
-  if (known == ages.end() || known->partition != partition.id) known = ages.insert(known, {});
+  if (known == ages.end() || known->partition != partition.id)
+    known = ages.insert(known, KnownAge{});
   const bool unanswered = known->asked_at != Time{} && known->written_at == Time{};
   if (!unanswered || cycle.now() - known->asked_at > 2 * cycle.options.interval) {
     *known = {.partition = partition.id, .offset = partition.oldest, .asked_at = cycle.now()};

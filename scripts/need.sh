@@ -13,9 +13,6 @@ declare -A package=(
   [chromedriver]=chromium-driver
   [krb5kdc]=krb5-kdc
   [kadmin.local]=krb5-admin-server
-  [kinit]=krb5-user
-  [npm]=npm
-  [go]=golang-go
 )
 
 present() {

@@ -31,6 +31,16 @@ std::string AuthoritiesOf(const Value& store, const std::string& password) {
   return text;
 }
 
+// librdkafka would run kinit through a shell, and the image has neither. MIT Kerberos can get its
+// own tickets from a keytab.
+void UseKeytabDirectly(std::map<std::string, std::string>& properties) {
+  const auto keytab = properties.find("sasl.kerberos.keytab");
+  if (keytab == properties.end() || properties.contains("sasl.kerberos.kinit.cmd")) return;
+  properties["sasl.kerberos.min.time.before.relogin"] = "0";
+  setenv("KRB5_CLIENT_KTNAME", keytab->second.c_str(), 0);
+  setenv("KRB5CCNAME", "MEMORY:lagwatch", 0);
+}
+
 std::vector<Value> GatherProperties(const Settings& settings, Config& config) {
   std::vector<Value> all;
   if (settings.Has("command_config")) {
@@ -76,6 +86,8 @@ std::string ReadConnection(const Settings& settings, bool needs_brokers, Config&
   for (const Value& file : files) connection.secret_files[file.key] = file.Text();
   connection.token_file = settings.TextOf("token_file");
   if (!connection.token_file.empty()) properties.try_emplace("sasl.mechanism", "OAUTHBEARER");
+
+  UseKeytabDirectly(properties);
 
   std::string servers;
   for (const Value& broker : settings.CommaList("brokers")) {

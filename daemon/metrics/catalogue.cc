@@ -127,6 +127,8 @@ const std::array<MetricSpec, static_cast<std::size_t>(kProcessThreads) + 1> kCat
      "1, with what this lagwatch was built from."},
     {kPollInterval, "lagwatch_poll_interval_seconds", kGauge, {},
      "Time between polls. A scrape returns what the last poll found."},
+    {kWindow, "lagwatch_window_seconds", kGauge, {},
+     "The window: how long trouble must last."},
     {kLastPoll, "lagwatch_last_poll_timestamp_seconds", kGauge, {},
      "When the last poll ended, whether or not Kafka answered."},
     {kPollDuration, "lagwatch_poll_duration_seconds", kHistogram, {},

@@ -66,6 +66,7 @@ enum class Metric : std::uint8_t {
   // From here on OwnMetrics holds them.
   kBuildInfo,
   kPollInterval,
+  kWindow,
   kLastPoll,
   kPollDuration,
   kPollOverruns,

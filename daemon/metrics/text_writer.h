@@ -58,7 +58,11 @@ class TextWriter {
       *out++ = '"';
     }
     put(labelled_ ? "} " : " ");
-    out = std::to_chars(out, out + 32, value).ptr;
+    if constexpr (std::is_integral_v<Number>) {
+      out = std::to_chars(out, out + 32, value).ptr;
+    } else {
+      out = std::to_chars(out, out + 32, value, std::chars_format::general, 16).ptr;
+    }
     *out++ = '\n';
     used_ = static_cast<std::size_t>(out - buffer_.data());
     ++series_;

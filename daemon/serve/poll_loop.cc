@@ -110,6 +110,7 @@ void PollLoop::Apply(Config config) {
   notifier_.Configure(config_.alertmanagers, config_.board);
   if (journal_) journal_->Reconfigure(SettingsOf(config_.rules));
   own_->Set(kPollInterval, Seconds(config_.rules.interval));
+  own_->Set(kWindow, Seconds(config_.rules.window));
   own_->Add(kPollOverruns, 0);
 }
 

@@ -19,7 +19,7 @@ Finding DetectPartitionStuck(const GroupProgress& group, const TopicProgress& to
   std::vector<PartitionId> stalling;
   for (const PartitionProgress& partition : topic.partitions) {
     const CommitMemory& commit = *partition.commit;
-    const bool owned = partition.owner != nullptr || (life.self_assigned && commit.moves > 0);
+    const bool owned = partition.owner != nullptr || (life.self_assigned && commit.moved);
     // A group that never commits keeps its offsets somewhere else.
     const bool should_commit = commit.committed || group.commit_gap;
     if (!owned || !should_commit || partition.backlog < min_lag || !partition.stalling() ||

@@ -28,6 +28,10 @@ std::string_view CauseOf(const Departure& departure, const Cycle& cycle);
 // replacements that are themselves replaced, and generations among the same members.
 Finding DetectRebalanceLoop(const GroupProgress& group);
 
+// Whether a cooperative group is between its two rounds: Stable, with partitions that were given
+// up and not yet handed out.
+bool IsHalfDone(const GroupProgress& group);
+
 // Finds one rebalance that does not end.
 Finding DetectRebalanceStuck(const GroupProgress& group);
 

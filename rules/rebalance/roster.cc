@@ -33,9 +33,6 @@ TrackedMember* Roster::Find(const std::string& id) {
 void Roster::Seed(std::span<const Member> members) {
   for (const Member& member : members) {
     state_.members.push_back({.member = member, .lineage = ++state_.lineages});
-    for (const TopicPartitions& topic : member.assignment) {
-      state_.assigned += std::ssize(topic.partitions);
-    }
   }
 }
 
@@ -67,7 +64,7 @@ std::optional<Duration> Roster::SilenceOf(const Member& member) const {
       const float still = std::max(commit.still_for, commit.silence);
       const bool waiting = commit.waiting_for > 0 || commit.silence > 0;
       waited = waited || waiting;
-      if (waiting || commit.moves > 0) silence = std::min(silence.value_or(still), still);
+      if (waiting || commit.moved) silence = std::min(silence.value_or(still), still);
     }
   }
   if (!silence) return std::nullopt;
@@ -101,7 +98,10 @@ void Roster::Remove(const std::string& id, Time at) {
     break;
   }
   TimelineEvent event = EventOf(TimelineEvent::Kind::kLeft, tracked->member, at);
-  const std::string_view cause = CauseOf(departure, progress_.cycle);
+  // Whether it comes back is not known yet, so the length of its silence has to decide.
+  Departure supposed = departure;
+  supposed.same_process = true;
+  const std::string_view cause = CauseOf(supposed, progress_.cycle);
   event.reason = cause == "member_restarts" ? "left" : cause;
   event.partitions = tracked->member.assignment;
   Log(std::move(event));
@@ -168,7 +168,15 @@ Roster::Change Roster::Replace(std::span<const Member> members, Time at, bool qu
         gone.push_back(tracked.member.id);
       }
     }
-    for (const std::string& id : gone) Remove(id, at);
+    for (const std::string& id : gone) {
+      // Polling never tells a member's timeouts, but its fellows' are most likely the same.
+      Member& member = Find(id)->member;
+      if (!member.poll_timeout && !members.empty()) {
+        member.poll_timeout = members.front().poll_timeout;
+        member.session_timeout = members.front().session_timeout;
+      }
+      Remove(id, at);
+    }
     changes = std::ssize(gone);
     for (const Member& member : members) {
       if (Find(member.id) != nullptr) continue;

@@ -3,9 +3,21 @@
 
 namespace lagwatch {
 
+bool IsHalfDone(const GroupProgress& group) {
+  if (group.group.state != GroupState::kStable || group.group.assignor != "cooperative-sticky")
+    return false;
+  return std::ranges::any_of(group.topics, [](const TopicProgress& topic) {
+    return !topic.memory->abandoned &&
+           std::ranges::any_of(topic.partitions, [](const PartitionProgress& partition) {
+             return partition.owner == nullptr;
+           });
+  });
+}
+
 Finding DetectRebalanceStuck(const GroupProgress& group) {
   const MembershipState& state = group.memory.membership;
-  if (!IsRebalancing(group.group.state)) return Finding::Clear();
+  const bool half_done = IsHalfDone(group);
+  if (!IsRebalancing(group.group.state) && !half_done) return Finding::Clear();
   const Duration patience = group.cycle.WaitOf((*group.policy)[AlertKind::kRebalanceStuck], 2);
   if (state.rebalancing_for * 2 <= patience) return Finding::Unclear();
 
@@ -25,6 +37,8 @@ Finding DetectRebalanceStuck(const GroupProgress& group) {
   const bool coordinator = CannotCommit(group.cycle.snapshot, group.group);
   std::string evidence = Say("It has been in {} with {}.", ToString(group.group.state),
                              CountOf(std::ssize(group.group.members), "member"));
+  if (half_done)
+    evidence += " Partitions that were to move have no owner, and the second round never comes.";
   if (!holding.empty()) evidence += Say(" It waits for {} to give up partitions.", ListOf(holding));
   if (timeout) evidence += Say(" Kafka waits for up to max.poll.interval.ms ({}).", *timeout);
   return {

@@ -11,13 +11,22 @@ void Remember(std::vector<Time>& moments, Time at) {
   moments.push_back(at);
 }
 
+std::int64_t CountAssigned(std::span<const Member> members) {
+  std::int64_t assigned = 0;
+  for (const Member& member : members) {
+    for (const TopicPartitions& topic : member.assignment) assigned += std::ssize(topic.partitions);
+  }
+  return assigned;
+}
+
 class Tracker {
  public:
   explicit Tracker(GroupProgress& progress)
       : cycle_(progress.cycle),
         group_(progress.group),
         state_(progress.memory.membership),
-        roster_(progress) {}
+        roster_(progress),
+        half_done_(IsHalfDone(progress)) {}
 
   void Run() {
     const bool first = !state_.described_at;
@@ -29,7 +38,10 @@ class Tracker {
     }
     for (const GroupRecord& record : group_.records) Apply(record);
     if (group_.described_at > state_.described_at) {
-      if (first && state_.members.empty()) roster_.Seed(group_.members);
+      if (first && state_.members.empty()) {
+        roster_.Seed(group_.members);
+        state_.assigned = CountAssigned(group_.members);
+      }
       Poll(first);
     }
     WatchCoordinator();
@@ -65,11 +77,7 @@ class Tracker {
   void ApplyGeneration(const GroupRecord& record) {
     const bool same_generation = state_.history.generation == record.generation;
     const Roster::Change change = roster_.Replace(record.members, record.at, same_generation);
-    std::int64_t assigned = 0;
-    for (const Member& member : record.members) {
-      for (const TopicPartitions& topic : member.assignment)
-        assigned += std::ssize(topic.partitions);
-    }
+    const std::int64_t assigned = CountAssigned(record.members);
     // More partitions than last time: the second half of a cooperative pair, or a new topic.
     const bool fruitless =
         !state_.changed && !record.members.empty() && assigned <= state_.assigned;
@@ -119,6 +127,20 @@ class Tracker {
     return roster_.Replace(group_.members, *group_.described_at, !IsRebalancing(group_.state));
   }
 
+  void CountPolledRebalance(Time at, bool sampled) {
+    const bool just_after = !state_.rebalanced_at.empty() &&
+                            at - state_.rebalanced_at.back() <= 2 * cycle_.options.interval;
+    CountRebalances(at, 1, std::nullopt);
+    state_.history.generation.reset();
+    // A KIP-848 group takes several polls to hand its partitions over.
+    const bool second_half = just_after || (sampled && group_.protocol == GroupProtocol::kConsumer);
+    const std::int64_t assigned = CountAssigned(group_.members);
+    if (!state_.changed && !second_half && assigned <= state_.assigned)
+      Remember(state_.idle_generations, at);
+    state_.assigned = assigned;
+    state_.changed = false;
+  }
+
   void Poll(bool first) {
     const Time at = *group_.described_at;
     const Duration observed = cycle_.Observed(state_.described_at, at);
@@ -135,21 +157,16 @@ class Tracker {
     if (was_rebalancing || rebalancing) {
       state_.history.rebalancing += was_rebalancing && rebalancing ? observed : observed / 2;
     }
-    if (was_rebalancing && rebalancing) state_.rebalancing_for += observed;
     const bool departed = state_.history.departures > departures;
     // A departure ends a round, even if the next one starts before the next poll.
-    const bool ended = rebalancing ? was_rebalancing && departed
-                                   : was_rebalancing || change == Roster::Change::kMembers;
-    if (ended && !group_.tailed) {
-      CountRebalances(at, 1, std::nullopt);
-      state_.history.generation.reset();
-      const bool second_half = group_.protocol == GroupProtocol::kConsumer ||
-                               (state_.rebalanced_at.size() > 1 &&
-                                at - state_.rebalanced_at.end()[-2] <= 2 * cycle_.options.interval);
-      if (!state_.changed && !second_half) Remember(state_.idle_generations, at);
-      state_.changed = false;
-    }
-    if (!rebalancing || departed || roster_.reassigned()) state_.rebalancing_for = {};
+    const bool ended =
+        rebalancing ? was_rebalancing && departed
+                    : was_rebalancing || change == Roster::Change::kMembers ||
+                          (!first && change == Roster::Change::kNone && roster_.reassigned());
+    if (ended && !group_.tailed) CountPolledRebalance(at, was_rebalancing);
+    const bool under_way = rebalancing || half_done_;
+    if (under_way && (was_rebalancing || half_done_)) state_.rebalancing_for += observed;
+    if (!under_way || departed || roster_.reassigned()) state_.rebalancing_for = {};
     state_.state = group_.state;
     state_.described_at = at;
   }
@@ -191,6 +208,7 @@ class Tracker {
   const Group& group_;
   MembershipState& state_;
   Roster roster_;
+  bool half_done_;
 };
 
 }  // namespace

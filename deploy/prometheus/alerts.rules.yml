@@ -1,0 +1,1 @@
+../../helm/lagwatch/files/alerts.rules.yml

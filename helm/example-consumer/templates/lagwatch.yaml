@@ -1,0 +1,1 @@
+{{ include "lagwatch-sidecar.resources" . }}

@@ -1,0 +1,1 @@
+../../lagwatch/files/alerts.rules.yml

@@ -1,0 +1,1 @@
+../../lagwatch/files/health.rules.yml

@@ -1,0 +1,1 @@
+brokers: [kafka:9092]

@@ -1,0 +1,27 @@
+{{- $security := include "lagwatch.security" . | fromYaml }}
+{{- $tls := $security.tls }}
+{{- $sasl := $security.sasl }}
+{{- $kafka := dict }}
+{{- $config := dict "brokers" .Values.brokers "alertmanager" .Values.alertmanager "kafka" $kafka }}
+{{- /* Pushed alerts get no target labels, and Alertmanager set-ups often route by this one. */}}
+{{- if .Values.alertmanager }}{{ $_ := set $config "labels" (dict "namespace" .Release.Namespace) }}{{ end }}
+{{- $encrypted := not (not (or $tls.enabled $tls.caSecret $tls.clientSecret)) }}
+{{- if or $encrypted $sasl.mechanism }}
+{{- $_ := set $kafka "security.protocol" (print (empty $sasl.mechanism | ternary "" "SASL_") (ternary "SSL" "PLAINTEXT" $encrypted)) }}
+{{- end }}
+{{- if $tls.caSecret }}{{ $_ := set $kafka "ssl.ca.location" (print "/etc/lagwatch/ca/" $tls.caKey) }}{{ end }}
+{{- if $tls.clientSecret }}
+{{- $_ := set $kafka "ssl.certificate.location" (print "/etc/lagwatch/client/" $tls.certKey) }}
+{{- $_ := set $kafka "ssl.key.location" (print "/etc/lagwatch/client/" $tls.keyKey) }}
+{{- end }}
+{{- if $sasl.mechanism }}
+{{- $_ := set $kafka "sasl.mechanism" $sasl.mechanism }}
+{{- $_ := set $config "sasl_username" (required "sasl.mechanism needs sasl.username" $sasl.username) }}
+{{- $_ := required "sasl.mechanism needs sasl.passwordSecret" $sasl.passwordSecret }}
+{{- $_ := set $config "sasl_password_file" (print "/etc/lagwatch/sasl/" $sasl.passwordKey) }}
+{{- end }}
+apiVersion: v1
+kind: ConfigMap
+metadata: {{- include "lagwatch.metadata" (list . dict) | nindent 2 }}
+data:
+  lagwatch.yaml: | {{- mergeOverwrite $config (deepCopy .Values.config) | toYaml | nindent 4 }}

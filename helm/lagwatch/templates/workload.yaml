@@ -1,0 +1,85 @@
+{{- $name := include "lagwatch.fullname" . }}
+{{- $sharded := gt (int .Values.shards) 1 }}
+{{- $stateful := or $sharded .Values.persistence.enabled }}
+{{- $secrets := (include "lagwatch.security" . | fromYaml).secrets }}
+{{- if and $sharded (gt (int .Values.replicaCount) 1) }}
+{{- fail "Set shards or replicaCount, not both. For copies of each shard, install the chart twice." }}
+{{- end }}
+apiVersion: apps/v1
+kind: {{ ternary "StatefulSet" "Deployment" $stateful }}
+metadata: {{- include "lagwatch.metadata" (list . dict) | nindent 2 }}
+spec:
+  replicas: {{ ternary .Values.shards .Values.replicaCount $sharded }}
+  selector:
+    matchLabels: {{- include "lagwatch.selector" . | nindent 6 }}
+  {{- if $stateful }}
+  serviceName: {{ $name }}
+  podManagementPolicy: Parallel
+  {{- end }}
+  template:
+    metadata:
+      labels:
+        {{- include "lagwatch.selector" . | nindent 8 }}
+        {{- with merge dict .Values.podLabels .Values.commonLabels }}{{ toYaml . | nindent 8 }}{{ end }}
+      annotations: {{- toYaml .Values.podAnnotations | nindent 8 }}
+    spec:
+      serviceAccountName: {{ .Values.serviceAccount.name | default (ternary $name "default" .Values.serviceAccount.create) }}
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      {{- range $key := list "securityContext" "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" "priorityClassName" }}
+      {{- with index $.Values $key }}{{ dict $key . | toYaml | nindent 6 }}{{ end }}
+      {{- end }}
+      containers:
+        - name: lagwatch
+          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args:
+            - --config=/etc/lagwatch/config/lagwatch.yaml
+            - --state-dir=/var/lib/lagwatch
+            {{- if $sharded }}
+            - --shard=$(POD_INDEX)/{{ .Values.shards }}
+            {{- end }}
+            {{- with .Values.extraArgs }}{{ toYaml . | nindent 12 }}{{ end }}
+          {{- if or $sharded .Values.env }}
+          env:
+            {{- if $sharded }}
+            - name: POD_INDEX
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.labels['apps.kubernetes.io/pod-index']
+            {{- end }}
+            {{- with .Values.env }}{{ toYaml . | nindent 12 }}{{ end }}
+          {{- end }}
+          ports:
+            - {name: http, containerPort: 9308}
+          securityContext: {{- toYaml .Values.containerSecurityContext | nindent 12 }}
+          {{- range $key := list "resources" "livenessProbe" "readinessProbe" }}
+          {{- with index $.Values $key }}{{ dict $key . | toYaml | nindent 10 }}{{ end }}
+          {{- end }}
+          volumeMounts:
+            - {name: config, mountPath: /etc/lagwatch/config, readOnly: true}
+            - {name: state, mountPath: /var/lib/lagwatch}
+            {{- range $role, $_ := $secrets }}
+            - {name: {{ $role }}, mountPath: /etc/lagwatch/{{ $role }}, readOnly: true}
+            {{- end }}
+            {{- with .Values.extraVolumeMounts }}{{ toYaml . | nindent 12 }}{{ end }}
+      volumes:
+        - {name: config, configMap: {name: {{ $name }}}}
+        {{- if not .Values.persistence.enabled }}
+        - {name: state, emptyDir: {}}
+        {{- end }}
+        {{- range $role, $secret := $secrets }}
+        - {name: {{ $role }}, secret: {secretName: {{ quote $secret }}}}
+        {{- end }}
+        {{- with .Values.extraVolumes }}{{ toYaml . | nindent 8 }}{{ end }}
+  {{- if .Values.persistence.enabled }}
+  volumeClaimTemplates:
+    - metadata: {name: state}
+      spec:
+        accessModes: [ReadWriteOnce]
+        resources:
+          requests: {storage: {{ .Values.persistence.size }}}
+        {{- with .Values.persistence.storageClassName }}
+        storageClassName: {{ quote . }}
+        {{- end }}
+  {{- end }}

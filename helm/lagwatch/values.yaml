@@ -1,0 +1,111 @@
+# The only required value, such as [my-cluster-kafka-bootstrap:9092].
+brokers: []
+# URLs to push alerts to, such as [http://alertmanager-operated.monitoring:9093].
+alertmanager: []
+# Any other key of docs/configuration.md. A change takes effect with no restart. Put no secret here.
+config: {}
+
+tls:
+  enabled: false
+  caSecret: ""  # If empty, the usual public authorities.
+  caKey: ca.crt
+  clientSecret: ""  # For mutual TLS.
+  certKey: tls.crt
+  keyKey: tls.key
+sasl:
+  mechanism: ""  # PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512.
+  username: ""
+  passwordSecret: ""
+  passwordKey: password
+# Fills in `tls` and `sasl` from Strimzi's Secrets, which must be in this namespace.
+strimzi:
+  cluster: ""
+  user: ""
+  authentication: tls  # Or scram-sha-512.
+
+# Copies that each watch the whole cluster. Together they give one notification.
+replicaCount: 1
+# More than one splits the work among the pods of a StatefulSet.
+shards: 1
+
+# The journal. An emptyDir outlasts a crash, and a claim also outlasts the pod.
+persistence:
+  enabled: false
+  size: 1Gi
+  storageClassName: ""
+
+image:
+  repository: lagwatch  # Build the Dockerfile, and name your copy here.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+nameOverride: ""
+fullnameOverride: ""
+commonLabels: {}
+podLabels: {}
+podAnnotations: {}
+
+# For 10,000 partitions and 100,000 commits. See docs/performance.md.
+resources:
+  requests: {cpu: 50m, memory: 128Mi}
+  limits: {memory: 384Mi}
+securityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  fsGroup: 65532
+  seccompProfile: {type: RuntimeDefault}
+containerSecurityContext:
+  allowPrivilegeEscalation: false
+  capabilities: {drop: [ALL]}
+  readOnlyRootFilesystem: true
+# Neither depends on Kafka.
+livenessProbe:
+  httpGet: {path: /-/healthy, port: http}
+  timeoutSeconds: 5
+  failureThreshold: 6
+readinessProbe:
+  httpGet: {path: /-/ready, port: http}
+  timeoutSeconds: 5
+
+serviceAccount:
+  create: true
+  name: ""
+  annotations: {}
+service:
+  type: ClusterIP
+  port: 9308
+  annotations: {}
+
+env: []
+extraArgs: []
+extraVolumes: []
+extraVolumeMounts: []
+nodeSelector: {}
+tolerations: []
+affinity: {}
+topologySpreadConstraints: []
+priorityClassName: ""
+
+# kube-prometheus-stack picks these two up only with additionalLabels: {release: <its release>}.
+serviceMonitor:
+  enabled: false
+  additionalLabels: {}
+  interval: 30s
+  scrapeTimeout: 10s
+  relabelings: []
+  metricRelabelings: []
+# Alerts on lagwatch itself and, unless it pushes them, on all that it finds.
+prometheusRule:
+  enabled: false
+  additionalLabels: {}
+dashboard:
+  enabled: false
+  labels: {grafana_dashboard: "1"}
+networkPolicy:
+  enabled: false
+  from: []  # Who may connect. If empty, anybody, to its one port.
+  egress: []  # If empty, egress is not restricted.
+podDisruptionBudget:
+  enabled: false
+  maxUnavailable: 1

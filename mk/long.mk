@@ -1,0 +1,67 @@
+# The long runs. See docs/testing.md.
+
+FUZZ_SECONDS ?= 600
+SIM_SEED ?= $(shell date +%s)
+
+.PHONY: score score-sim chaos bench bench-micro fuzz sanitize sanitize-address sanitize-thread \
+	test-versions test-peer
+
+score: lagwatch test-tools
+	$(PYTHON) -m scenarios.suite
+
+score-sim: $(BUILD)/build.ninja
+	$(NINJA) -C $(BUILD) rules_test
+	LAGWATCH_SIM_SEED=$(SIM_SEED) LAGWATCH_SIM_CASES=1000 $(BUILD)/rules_test --gtest_filter='Score.*'
+
+chaos: lagwatch test-tools
+	CHAOS_MINUTES=20 $(PYTEST) -s tests/e2e/test_chaos.py
+
+bench: lagwatch test-tools
+	$(PYTHON) tests/bench/compare.py $(BENCH_ARGS)
+
+bench-micro: $(BUILD)/build.ninja
+	$(NINJA) -C $(BUILD) micro_bench
+	$(BUILD)/micro_bench
+
+test-versions: lagwatch test-tools
+	for version in 3.9.1 4.4.0; do \
+		KAFKA_VERSION=$$version $(PYTEST) tests/e2e/test_collectors.py -k 'not brokers_log' || exit; \
+	done
+
+# Needs kafka_exporter on PATH.
+test-peer: lagwatch test-tools
+	$(PYTEST) tests/e2e/slow_kafka_exporter.py
+
+fuzz: fuzz-decoder fuzz-journal
+
+FUZZ_decoder := collectors/tail/decoder.cc
+FUZZ_journal := journal/segment.cc journal/packing.cc journal/delta.cc model/phrase.cc model/text.cc -lzstd -lz-ng
+
+fuzz-%: $(ENV)
+	$(PYTHON) tests/fuzz/seed.py $* $(BUILD)/corpus-$*
+	clang-22 --driver-mode=g++ -std=c++20 -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+		-DMSGPACK_NO_BOOST -I. -isystem $(ENV_DIR)/include -L$(ENV_DIR)/lib -Wl,-rpath,$(ENV_DIR)/lib \
+		tests/fuzz/$*.cc $(FUZZ_$*) -o $(BUILD)/fuzz-$*
+	$(BUILD)/fuzz-$* -max_total_time=$(FUZZ_SECONDS) -artifact_prefix=$(BUILD)/ $(BUILD)/corpus-$*
+
+sanitize: sanitize-address sanitize-thread
+
+SANITIZED = -DLAGWATCH_WERROR=OFF -DCMAKE_BUILD_TYPE=Sanitized
+SANITIZED_E2E = $(PYTEST) -n 3 --dist loadfile
+
+sanitize-address: export LAGWATCH_BINARY = $(CURDIR)/build-address/lagwatch
+sanitize-address: export LSAN_OPTIONS = suppressions=$(CURDIR)/tests/leaks.supp
+sanitize-address: test-tools
+	$(CONFIGURE) -B build-address $(SANITIZED) \
+		-DCMAKE_CXX_FLAGS='-Og -fsanitize=address,undefined -fno-sanitize-recover=all'
+	$(NINJA) -C build-address
+	ctest --test-dir build-address --output-on-failure --parallel $(JOBS)
+	$(PYTEST) tests/e2e/test_scenarios.py
+	$(SANITIZED_E2E) --ignore tests/e2e/test_scenarios.py --ignore tests/e2e/test_deploy.py
+
+sanitize-thread: export LAGWATCH_BINARY = $(CURDIR)/build-thread/lagwatch
+sanitize-thread: export TSAN_OPTIONS = halt_on_error=1 suppressions=$(CURDIR)/tests/races.supp
+sanitize-thread: test-tools
+	$(CONFIGURE) -B build-thread $(SANITIZED) -DCMAKE_CXX_FLAGS='-O0 -fsanitize=thread'
+	$(NINJA) -C build-thread lagwatch
+	$(SANITIZED_E2E) tests/e2e/test_threads.py tests/e2e/test_daemon.py

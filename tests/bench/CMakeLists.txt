@@ -1,0 +1,4 @@
+find_package(benchmark CONFIG REQUIRED)
+add_executable(micro_bench micro.cc)
+target_link_libraries(micro_bench PRIVATE lagwatch_rules lagwatch_metrics lagwatch_collectors
+                      lagwatch_journal benchmark::benchmark_main)

@@ -1,0 +1,1 @@
+"""Starts real Kafka, consumers, Prometheus, Alertmanager and lagwatch on loopback."""

@@ -1,0 +1,169 @@
+"""Real producers and consumers, which can be told to misbehave."""
+
+import json
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicPartition
+
+from harness.system import Process
+
+
+class Traffic:
+    """Produces to each topic at its rates, in records a second by partition."""
+
+    def __init__(self, brokers: str) -> None:
+        self.rates: dict[str, Sequence[float]] = {}
+        self._producer = Producer({"bootstrap.servers": brokers, "acks": 1, "log_level": 0})
+        self._stopped = threading.Event()
+        threading.Thread(target=self._run, daemon=True).start()
+
+    def _run(self) -> None:
+        owed: dict[tuple[str, int], float] = {}
+        before = time.monotonic()
+        while not self._stopped.wait(0.25):
+            passed, before = time.monotonic() - before, time.monotonic()
+            for topic, rates in list(self.rates.items()):
+                for partition, rate in enumerate(rates):
+                    due = owed.get((topic, partition), 0) + rate * passed
+                    owed[topic, partition] = due % 1
+                    for _ in range(int(due)):
+                        self._producer.produce(topic, b"x", partition=partition)
+            self._producer.poll(0)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopped.set()
+
+
+@dataclass
+class Behaviour:
+    """How a consumer acts. A running one follows changes to all but its group and settings."""
+
+    group: str
+    topics: list[str]
+    settings: dict[str, Any] = field(default_factory=dict)
+    speed: float = 0  # Records a second. 0 is as fast as it can.
+    commit_every: float = 0.5
+    commit_after: int = 0  # If set, it commits by count.
+    poison: tuple[int, int] | None = None  # It cannot get past this partition and offset.
+    heavy: tuple[int, int, float] | None = None  # A partition, an offset and the seconds it takes.
+    resubscribe_every: float = 0  # It changes its subscription back and forth.
+    assign: int = 0  # It reads this many partitions without joining.
+    hung: bool = False
+
+
+def consume(brokers: str, how: Behaviour, stopped: threading.Event) -> None:
+    settings = {
+        "bootstrap.servers": brokers,
+        "group.id": how.group,
+        "auto.offset.reset": "earliest",
+        "enable.auto.commit": False,
+        "enable.metrics.push": False,
+        "max.poll.interval.ms": 300_000,
+        # Fetching twice a second keeps a hundred of these light.
+        "fetch.min.bytes": 100_000,
+        "fetch.wait.max.ms": 400,
+        "log_level": 0,
+    }
+    if how.settings.get("group.protocol") != "consumer":
+        settings |= {"session.timeout.ms": 4000, "heartbeat.interval.ms": 500}
+    consumer = Consumer(settings | how.settings)
+    done: dict[tuple[str, int], int] = {}
+    topics: list[str] = []
+    uncommitted = 0
+    committed_at = resubscribed_at = began = time.monotonic()
+
+    def commit(*_: object) -> None:
+        offsets = [TopicPartition(*key, offset) for key, offset in done.items()]
+        done.clear()
+        if offsets:
+            consumer.commit(offsets=offsets, asynchronous=True)
+
+    while not stopped.is_set():
+        if how.hung:
+            stopped.wait(0.2)
+            continue
+        wanted = list(how.topics)
+        if how.resubscribe_every:
+            turn = int((time.monotonic() - resubscribed_at) / how.resubscribe_every)
+            wanted = wanted[: 1 + turn % 2]
+        if wanted != topics and how.assign:
+            consumer.assign([TopicPartition(wanted[0], p) for p in range(how.assign)])
+        elif wanted != topics:
+            consumer.subscribe(wanted, on_revoke=commit, on_lost=lambda *_: done.clear())
+        topics = wanted
+
+        batch = consumer.consume(max(1, int(how.speed / 4)) if how.speed else 5000, 0.25)
+        for message in batch:
+            if message.error():
+                if message.error().code() == KafkaError._FATAL:
+                    return
+                continue
+            place = (message.partition(), message.offset())
+            if how.poison and place[0] == how.poison[0] and place[1] >= how.poison[1]:
+                continue
+            if how.heavy and place == tuple(how.heavy[:2]):
+                stopped.wait(how.heavy[2])
+                done.clear()
+                break
+            done[message.topic(), place[0]] = place[1] + 1
+            uncommitted += 1
+        now = time.monotonic()
+        by_time = now - committed_at >= how.commit_every
+        if uncommitted >= how.commit_after if how.commit_after else by_time:
+            commit()
+            uncommitted, committed_at = 0, now
+        if how.speed:
+            began = max(began, now - 0.5) + len(batch) / how.speed
+            stopped.wait(began - now)
+    commit()
+    consumer.close()
+
+
+class Member:
+    """A consumer on a thread. With `restart`, it starts again whenever it is fenced."""
+
+    def __init__(self, brokers: str, how: Behaviour, restart: float = 0) -> None:
+        self.how = how
+        self._stopped = threading.Event()
+        self._thread = threading.Thread(target=self._run, args=(brokers, restart), daemon=True)
+        self._thread.start()
+
+    def _run(self, brokers: str, restart: float) -> None:
+        while not self._stopped.is_set():
+            try:
+                consume(brokers, self.how, self._stopped)
+            except KafkaException:
+                if not restart:
+                    raise
+            if not restart:
+                return
+            self._stopped.wait(restart)
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._thread.join(10)  # close() can deadlock.
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopped.set()
+
+
+def member_process(brokers: str, how: Behaviour, folder: Path) -> Process:
+    """A consumer that can be killed or frozen."""
+    command = [sys.executable, "-m", "harness.clients", brokers, json.dumps(asdict(how))]
+    return Process(command, folder / "members.log", {"PYTHONPATH": str(Path(__file__).parents[1])})
+
+
+if __name__ == "__main__":
+    consume(sys.argv[1], Behaviour(**json.loads(sys.argv[2])), threading.Event())

@@ -1,0 +1,187 @@
+"""Apache Kafka in KRaft mode, from its Maven jars."""
+
+import base64
+import functools
+import subprocess
+import time
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, Self
+
+from confluent_kafka import ConsumerGroupTopicPartitions, KafkaException, Producer, TopicPartition
+from confluent_kafka.admin import AdminClient, NewTopic
+
+from harness.system import CACHE, ROOT, Process, eventually, free_port
+
+QUIET = {"log_level": 0}
+JAVA = ["java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
+
+SETTINGS = {
+    "process.roles": "broker,controller",
+    "controller.listener.names": "CONTROLLER",
+    "inter.broker.listener.name": "PLAINTEXT",
+    "offsets.topic.num.partitions": 5,
+    "transaction.state.log.num.partitions": 1,
+    "transaction.state.log.min.isr": 1,
+    "log.cleaner.dedupe.buffer.size": 8388608,
+    "log.index.size.max.bytes": 65536,
+    "group.initial.rebalance.delay.ms": 0,
+    "group.min.session.timeout.ms": 1000,
+    "group.consumer.session.timeout.ms": 4000,
+    "group.consumer.min.session.timeout.ms": 1000,
+    "group.consumer.heartbeat.interval.ms": 500,
+    "group.consumer.min.heartbeat.interval.ms": 100,
+    "group.coordinator.rebalance.protocols": "classic,consumer",
+    "replica.lag.time.max.ms": 6000,
+}
+
+
+@functools.cache
+def jars(version: str = "") -> str:
+    """The class path of that version, or of $KAFKA_VERSION, or of the usual one."""
+    script = ROOT / "scripts/fetch-kafka.sh"
+    return subprocess.check_output([script, version], text=True).strip() + "/*"
+
+
+def java_program(name: str, *arguments: object) -> list[object]:
+    """The command that runs tests/e2e/java/<name>.java."""
+    source = ROOT / "tests/e2e/java" / f"{name}.java"
+    classes = CACHE / "classes" / f"{name}-{source.stat().st_mtime_ns}"
+    if not classes.exists():
+        partial = classes.with_name(uuid.uuid4().hex)
+        subprocess.run(["javac", "-proc:none", "-cp", jars(), "-d", partial, source], check=True)
+        subprocess.run(["mv", "-nT", partial, classes], check=False)
+    return [*JAVA, "-Xmx128m", "-cp", f"{classes}:{jars()}", name, *arguments]
+
+
+class Kafka:
+    def __init__(
+        self,
+        folder: Path,
+        nodes: int = 1,
+        *,
+        version: str = "",
+        settings: Mapping[str, object] | None = None,
+        listeners: Mapping[str, str] | None = None,
+        java: Sequence[str] = (),
+        start: bool = True,
+    ) -> None:
+        """`listeners` gives each extra listener's name and protocol."""
+        self.folder, self.version, self.java = folder, version, list(java)
+        self.protocols = {"PLAINTEXT": "PLAINTEXT", "CONTROLLER": "PLAINTEXT", **(listeners or {})}
+        self.ids = range(1, nodes + 1)
+        self.ports = {node: {name: free_port() for name in self.protocols} for node in self.ids}
+        self.brokers = self.address("PLAINTEXT")
+        self.settings = dict(settings or {})
+        self.nodes: dict[int, Process] = {}
+        folder.mkdir(parents=True, exist_ok=True)
+        cluster_id = base64.urlsafe_b64encode(b"A" + uuid.uuid4().bytes[1:]).decode().rstrip("=")
+        for node in self.ids:
+            config = self.configure(node)
+            self.tool("kafka.tools.StorageTool", "format", "-t", cluster_id, "-c", config)
+        if start:
+            self.start()
+
+    def address(self, listener: str) -> str:
+        return ",".join(f"127.0.0.1:{self.ports[node][listener]}" for node in self.ids)
+
+    def configure(self, node: int) -> Path:
+        listeners = [f"{name}://127.0.0.1:{port}" for name, port in self.ports[node].items()]
+        voters = (f"{other}@127.0.0.1:{self.ports[other]['CONTROLLER']}" for other in self.ids)
+        settings = SETTINGS | {
+            "node.id": node,
+            "log.dirs": self.folder / f"data-{node}",
+            "controller.quorum.voters": ",".join(voters),
+            "listeners": ",".join(listeners),
+            "advertised.listeners": ",".join(x for x in listeners if "CONTROLLER" not in x),
+            "listener.security.protocol.map": ",".join(map(":".join, self.protocols.items())),
+            "offsets.topic.replication.factor": len(self.ids),
+            "transaction.state.log.replication.factor": len(self.ids),
+            **self.settings,
+        }
+        path = self.folder / f"node-{node}.properties"
+        path.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+        return path
+
+    def start(self) -> None:
+        for node in self.ids:
+            command = [*JAVA, "-Xmx512m", *self.java, "-cp", jars(self.version), "kafka.Kafka"]
+            log = self.folder / f"node-{node}.log"
+            self.nodes[node] = Process([*command, self.configure(node)], log)
+        self.await_brokers()
+
+    def await_brokers(self) -> None:
+        def all_up() -> bool:
+            self.admin = AdminClient({"bootstrap.servers": self.brokers, **QUIET})
+            try:
+                return len(self.admin.list_topics(timeout=2).brokers) == len(self.ids)
+            except KafkaException:
+                return False
+
+        eventually(all_up, 180, lambda: self.nodes[1].output()[-3000:])
+        self.producer = Producer({"bootstrap.servers": self.brokers, "linger.ms": 20, **QUIET})
+
+    def tool(self, main: str, *arguments: object) -> str:
+        command = [*JAVA, *self.java, "-cp", jars(self.version), main, *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=180, check=False)
+        assert done.returncode == 0, done.stdout + done.stderr[-3000:]
+        return done.stdout
+
+    def create(
+        self, *names: str, partitions: int = 1, replicas: Any = 1, config: Any = None
+    ) -> None:
+        """`replicas` is a count, or each partition's brokers."""
+        key = "replication_factor" if isinstance(replicas, int) else "replica_assignment"
+        topics = [NewTopic(x, partitions, config=config or {}, **{key: replicas}) for x in names]
+        for future in self.admin.create_topics(topics, operation_timeout=120).values():
+            future.result()
+        eventually(lambda: set(names) <= set(self.admin.list_topics(timeout=30).topics))
+
+    def produce(self, topic: str, count: int, partition: int = 0) -> None:
+        for sent in range(count):
+            self.producer.produce(topic, b"x", partition=partition)
+            if sent % 50_000 == 49_999:
+                self.producer.flush(60)
+        assert self.producer.flush(60) == 0
+
+    def commit(self, group: str, topic: str, offsets: Mapping[int, int]) -> None:
+        """Commits for a group that has no members."""
+        partitions = [TopicPartition(topic, *item) for item in offsets.items()]
+
+        def attempt() -> None:
+            request = [ConsumerGroupTopicPartitions(group, partitions)]
+            (future,) = self.admin.alter_consumer_group_offsets(request).values()
+            for partition in future.result().topic_partitions:
+                if partition.error:
+                    raise KafkaException(partition.error)
+
+        _retry(attempt)
+
+    def commit_many(self, groups: Sequence[str], topic: str, offsets: Mapping[int, int]) -> None:
+        self.commit(groups[0], topic, offsets)
+        with ThreadPoolExecutor(16) as pool:
+            list(pool.map(lambda group: self.commit(group, topic, offsets), groups))
+
+    def purge(self, topic: str, offsets: Mapping[int, int]) -> None:
+        partitions = [TopicPartition(topic, *item) for item in offsets.items()]
+        for future in self.admin.delete_records(partitions).values():
+            future.result()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for node in self.nodes.values():
+            node.kill()
+
+
+def _retry(attempt: Callable[[], None]) -> None:
+    """A new cluster's first commit fails while its offsets topic is made."""
+    for _ in range(120):
+        try:
+            return attempt()
+        except KafkaException:
+            time.sleep(0.5)
+    return attempt()

@@ -1,0 +1,136 @@
+"""Real Prometheus and Alertmanager, and small HTTP servers for them and lagwatch to call."""
+
+import json
+import shutil
+import ssl
+import threading
+import urllib.parse
+from collections.abc import Callable, Sequence
+from email.message import Message
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any, Self
+
+import yaml
+
+from harness.lagwatch import fetch
+from harness.system import Process, eventually, free_port
+
+
+class Endpoint:
+    """Answers each POST with `reply(path, headers, body)`, a status and a JSON value."""
+
+    def __init__(
+        self,
+        reply: Callable[[str, Message, bytes], tuple[int, Any]],
+        tls: ssl.SSLContext | None = None,
+    ) -> None:
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self) -> None:
+                body = self.rfile.read(int(self.headers["Content-Length"]))
+                status, answer = reply(self.path, self.headers, body)
+                text = json.dumps(answer).encode()
+                self.send_response(status)
+                self.send_header("Content-Length", str(len(text)))
+                self.end_headers()
+                self.wfile.write(text)
+
+            def log_message(self, *_: Any) -> None:
+                pass
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", free_port()), Handler)
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"http{'s' if tls else ''}://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, daemon=True).start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._server.shutdown()
+        self._server.server_close()
+
+
+class Pager(Endpoint):
+    """Alertmanager's webhook receiver."""
+
+    def __init__(self) -> None:
+        self.alerts: list[Any] = []
+        super().__init__(self._take)
+
+    def _take(self, _path: str, _headers: Message, body: bytes) -> tuple[int, Any]:
+        self.alerts += json.loads(body)["alerts"]
+        return 200, {}
+
+    def of(self, group: str) -> list[tuple[str, str]]:
+        """Each notification about the group, as a status and an alert name."""
+        return [
+            (alert["status"], alert["labels"]["alertname"])
+            for alert in self.alerts
+            if alert["labels"].get("consumergroup") == group
+        ]
+
+
+class Alertmanager(Process):
+    def __init__(
+        self, folder: Path, pager: Pager, gossip: int = 0, peer: int = 0, group_wait: str = "0s"
+    ) -> None:
+        port = free_port()
+        self.address = f"127.0.0.1:{port}"
+        self.url = f"http://{self.address}"
+        config = folder / f"alertmanager-{port}.yml"
+        route = {"group_by": ["..."], "group_wait": group_wait, "group_interval": "1s"}
+        settings = {
+            "global": {"resolve_timeout": "5s"},
+            "route": {"receiver": "pager", **route},
+            "receivers": [{"name": "pager", "webhook_configs": [{"url": pager.url}]}],
+        }
+        config.write_text(yaml.safe_dump(settings))
+        command = [
+            shutil.which("alertmanager") or "prometheus-alertmanager",
+            f"--config.file={config}",
+            f"--storage.path={folder}/alertmanager-{port}",
+            f"--web.listen-address={self.address}",
+            f"--cluster.listen-address={f'127.0.0.1:{gossip}' if gossip else ''}",
+            *([f"--cluster.peer=127.0.0.1:{peer}", "--cluster.peer-timeout=5s"] if peer else []),
+        ]
+        super().__init__(command, folder / f"alertmanager-{port}.log")
+        eventually(lambda: fetch(self.url + "/-/ready"), 60, self.output)
+
+    def active(self) -> list[Any]:
+        return list(json.loads(fetch(self.url + "/api/v2/alerts")))
+
+
+class Prometheus(Process):
+    def __init__(
+        self,
+        folder: Path,
+        targets: Sequence[str],
+        rules: Sequence[Path] = (),
+        alertmanager: str = "",
+    ) -> None:
+        port = free_port()
+        self.url = f"http://127.0.0.1:{port}"
+        hosts = [target.removeprefix("http://") for target in targets]
+        receivers = [{"static_configs": [{"targets": [alertmanager]}]}] if alertmanager else []
+        settings = {
+            "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
+            "rule_files": [str(path) for path in rules],
+            "alerting": {"alertmanagers": receivers},
+            "scrape_configs": [{"job_name": "lagwatch", "static_configs": [{"targets": hosts}]}],
+        }
+        config = folder / f"prometheus-{port}.yml"
+        config.write_text(yaml.safe_dump(settings))
+        command = [
+            "prometheus",
+            f"--config.file={config}",
+            f"--storage.tsdb.path={folder}/prometheus-{port}",
+            f"--web.listen-address=127.0.0.1:{port}",
+        ]
+        super().__init__(command, folder / f"prometheus-{port}.log")
+        eventually(lambda: fetch(self.url + "/-/ready"), 60, self.output)
+
+    def query(self, promql: str) -> list[Any]:
+        reply = fetch(self.url + "/api/v1/query?query=" + urllib.parse.quote(promql))
+        return list(json.loads(reply)["data"]["result"])

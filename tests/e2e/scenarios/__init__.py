@@ -1,0 +1,1 @@
+"""Healthy look-alikes and real faults, side by side on one broker."""

@@ -1,0 +1,106 @@
+"""What a scenario is, and what it can do. Each has a group and a topic of its own name."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from confluent_kafka import Producer
+from harness.clients import Behaviour, Member, Traffic, member_process
+from harness.kafka import Kafka
+from harness.system import Process
+
+PROTOCOLS: dict[str, dict[str, Any]] = {
+    "eager": {"partition.assignment.strategy": "range"},
+    "cooperative": {"partition.assignment.strategy": "cooperative-sticky"},
+    "static": {"partition.assignment.strategy": "range"},
+    "kip848": {"group.protocol": "consumer"},
+}
+
+
+@dataclass
+class Scenario:
+    name: str
+    play: Callable[["Stage"], None]
+    expected: str = ""  # "Alert:cause". Empty if it is healthy.
+    partitions: int = 4
+    protocol: str = "eager"
+    override: dict[str, Any] = field(default_factory=dict)
+    topic_config: dict[str, str] = field(default_factory=dict)
+    java: str = ""  # The kind of Java client that reads it, if any.
+
+
+SCENARIOS: list[Scenario] = []
+
+
+def scenario[F: Callable[["Stage"], None]](
+    expected: str = "", protocols: Sequence[str] = (), name: str = "", **options: Any
+) -> Callable[[F], F]:
+    def register(play: F) -> F:
+        base = name or play.__name__.replace("_", "-")
+        for protocol in protocols or ["eager"]:
+            full = f"{base}-{protocol}" if protocols else base
+            SCENARIOS.append(Scenario(full, play, expected, protocol=protocol, **options))
+        return play
+
+    return register
+
+
+class Over(Exception):
+    """The run has ended."""
+
+
+class Stage(ExitStack):
+    def __init__(self, case: Scenario, kafka: Kafka, traffic: Traffic, folder: Path) -> None:
+        super().__init__()
+        self.case, self.kafka, self.traffic, self.folder = case, kafka, traffic, folder
+        self.name = case.name
+        self.watched = threading.Event()
+        self.over = threading.Event()
+        self.fault_at: float | None = None  # If it is not there from the start.
+
+    def wait(self, seconds: float) -> None:
+        if self.over.wait(seconds):
+            raise Over
+
+    def settle(self) -> None:
+        """Lets lagwatch see it healthy for a window. The fault comes next."""
+        self.watched.wait()
+        self.wait(15)
+        self.fault_at = time.time()
+
+    def rate(self, *rates: float, topic: str = "") -> None:
+        """Records a second, for each partition or for all."""
+        each = list(rates) * (self.case.partitions if len(rates) == 1 else 1)
+        self.traffic.rates[topic or self.name] = each
+
+    def fill(self, count: int) -> None:
+        for partition in range(self.case.partitions):
+            self.kafka.produce(self.name, count, partition)
+
+    def commit(self, offset: int) -> None:
+        self.kafka.commit(self.name, self.name, dict.fromkeys(range(self.case.partitions), offset))
+
+    def behaviour(self, pod: int, poll_timeout: int = 0, **how: Any) -> Behaviour:
+        settings = PROTOCOLS[self.case.protocol] | {"client.id": f"pod-{pod}"}
+        if self.case.protocol == "static":
+            settings["group.instance.id"] = f"pod-{pod}"
+        if poll_timeout:
+            settings["max.poll.interval.ms"] = poll_timeout * 1000
+        return Behaviour(self.name, how.pop("topics", [self.name]), settings, **how)
+
+    def join(self, pod: int = 0, restart: float = 0, **how: Any) -> Member:
+        return self.enter_context(Member(self.kafka.brokers, self.behaviour(pod, **how), restart))
+
+    def spawn(self, pod: int) -> Process:
+        how = self.behaviour(pod)
+        return self.enter_context(member_process(self.kafka.brokers, how, self.folder))
+
+    def transactional(self) -> Any:
+        settings = {"transactional.id": self.name, "transaction.timeout.ms": 600_000}
+        producer = Producer({"bootstrap.servers": self.kafka.brokers, "log_level": 0, **settings})
+        producer.init_transactions(60)
+        return producer

@@ -1,0 +1,194 @@
+"""The charts, manifests, rules, image recipe and tarball."""
+
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+
+import pytest
+import yaml
+from harness.kafka import Kafka
+from harness.kubernetes import Kubernetes, tool
+from harness.lagwatch import Lagwatch
+from harness.system import ROOT
+
+CHART = ROOT / "helm/lagwatch"
+RULES = [ROOT / f"deploy/prometheus/{name}.rules.yml" for name in ("alerts", "health")]
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with Kubernetes(tmp_path_factory.mktemp("kubernetes")) as kubernetes:
+        yield kubernetes
+
+
+@pytest.fixture(scope="module")
+def example(tmp_path_factory):
+    charts = shutil.copytree(ROOT / "helm", tmp_path_factory.mktemp("charts") / "helm")
+    tool("helm", "dependency", "update", "--skip-refresh", charts / "example-consumer")
+    return charts / "example-consumer"
+
+
+def by_kind(manifests):
+    return {item["kind"]: item for item in reversed(list(yaml.safe_load_all(manifests))) if item}
+
+
+def alerts_of(rule):
+    return {r["alert"] for group in rule["spec"]["groups"] for r in group["rules"] if "alert" in r}
+
+
+@pytest.mark.parametrize("values", sorted(CHART.glob("ci/*.yaml")), ids=lambda path: path.stem)
+def test_each_variant_installs(cluster, tmp_path, values):
+    manifests = tool("helm", "template", values.stem, CHART, "-n", "strict", "--values", values)
+    cluster.validate(manifests)
+    assert "port-forward" in cluster.helm("install", values.stem, CHART, "--values", values)
+    if rule := by_kind(manifests).get("PrometheusRule"):
+        (tmp_path / "rules.yml").write_text(yaml.safe_dump(rule["spec"]))
+        subprocess.run(["promtool", "check", "rules", tmp_path / "rules.yml"], check=True)
+        assert "LagwatchDown" in alerts_of(rule)
+        assert ("KafkaLagGrowing" in alerts_of(rule)) == ("alertmanager" not in values.read_text())
+
+
+def test_the_validation_can_fail(cluster):
+    manifests = (ROOT / "deploy/kubernetes/sidecar.yaml").read_text()
+    cluster.validate(manifests)
+    for right, wrong in [("- port:", "- prot:"), ("runAsNonRoot: true", "runAsNonRoot: false")]:
+        with pytest.raises(OSError, match="unknown field|PodSecurity"):
+            cluster.validate(manifests.replace(right, wrong))
+    for values in ("replicaCount=1", "brokers={a:1},serviceMonitor.enable=true"):
+        with pytest.raises(OSError, match="schema"):
+            tool("helm", "template", CHART, "--set", values)
+
+
+@pytest.mark.parametrize("push", [False, True])
+def test_the_sidecar_installs_and_never_holds_its_pod_back(cluster, example, push):
+    name, values = f"app-{push}".lower(), "lagwatch-sidecar.secrets={kafka}"
+    values += ",lagwatch-sidecar.alertmanager={http://am:9093}" * push
+    manifests = tool("helm", "template", name, example, "-n", "strict", "--set", values)
+    cluster.validate(manifests)
+    cluster.helm("install", name, example, "--set", values)
+    items = by_kind(manifests)
+    (sidecar,) = items["Deployment"]["spec"]["template"]["spec"]["initContainers"]
+    assert sidecar["restartPolicy"] == "Always"
+    assert [key for key in sidecar if key.endswith("Probe")] == []
+    assert ("KafkaLagGrowing" in alerts_of(items["PrometheusRule"])) != push
+    assert "absent(" not in manifests
+
+
+def test_m40_what_the_charts_render_runs_against_sasl(example, tmp_path):
+    password = "p\"a'ss: $(HOME) {{x}} #é, \\ "
+    jaas = password.replace("\\", "\\\\\\\\").replace('"', '\\\\"').replace("é", "\\u00e9")
+    settings = {
+        "sasl.enabled.mechanisms": "PLAIN",
+        "listener.name.sasl.plain.sasl.jaas.config": "org.apache.kafka.common.security.plain."
+        f'PlainLoginModule required user_no="{jaas}";',
+    }
+    with Kafka(tmp_path, settings=settings, listeners={"SASL": "SASL_PLAINTEXT"}) as kafka:
+        kafka.create("t", "unrelated")
+        kafka.produce("t", 5)
+        kafka.commit_many(["billing", "other"], "t", {0: 0})
+        brokers = [kafka.address("SASL")]
+        sasl = {"mechanism": "PLAIN", "username": "no", "passwordSecret": "kafka"}
+        config = {
+            "kafka": {"security.protocol": "SASL_PLAINTEXT", "sasl.mechanism": "PLAIN"},
+            "sasl_username": "no",
+            "sasl_password_file": "/etc/lagwatch/secrets/kafka/password",
+        }
+        sidecar = {"lagwatch-sidecar": {"brokers": brokers, "secrets": ["kafka"], "config": config}}
+        whole = {"brokers": brokers, "sasl": sasl, "config": {"max_series": 2_000_000}}
+        for chart, values, lag in [(CHART, whole, 10), (example, sidecar, 5)]:
+            items = by_kind(
+                tool("helm", "template", chart, "--values=-", text=yaml.safe_dump(values))
+            )
+            pod = items["Deployment"]["spec"]["template"]["spec"]
+            container = pod.get("initContainers", pod["containers"])[0]
+
+            def moved(text, root=tmp_path / chart.name):
+                return re.sub(r"/(etc|var/lib)/lagwatch", rf"{root}\g<0>", text)
+
+            for mount in container["volumeMounts"]:
+                volume = next(v for v in pod["volumes"] if v["name"] == mount["name"])
+                (folder := tmp_path / moved(mount["mountPath"])).mkdir(parents=True)
+                if "secret" in volume:
+                    (folder / "password").write_text(password)
+                if "configMap" in volume:
+                    (folder / "lagwatch.yaml").write_text(
+                        moved(items["ConfigMap"]["data"]["lagwatch.yaml"])
+                    )
+            flags = [moved(flag) for flag in container["args"] if not flag.startswith("--listen")]
+            with Lagwatch(tmp_path, *flags) as watch:
+                watch.await_value(lag, "kafka_consumergroup_lag")
+                unrelated = watch.value("kafka_topic_partitions", topic="unrelated")
+                assert unrelated == (1 if chart == CHART else None)
+
+
+def test_promtool_tests_every_rule(tmp_path):
+    cases = yaml.safe_load((ROOT / "tests/e2e/rules.test.yml").read_text())
+    cases["rule_files"] = [str(path) for path in RULES]
+    forwarded, own = (
+        [r for r in yaml.safe_load(p.read_text())["groups"][0]["rules"] if "alert" in r]
+        for p in RULES
+    )
+    # Each of lagwatch's alerts, from two copies, becomes one with the cause in its text.
+    for rule in forwarded:
+        name = rule["alert"]
+        labels = {"severity": "warning", "kafka_cluster": "prod", "consumergroup": "billing"}
+        series = f'job="lagwatch",alert="{name}",' + ",".join(
+            f'{k}="{v}"' for k, v in labels.items()
+        )
+        description = (
+            f"{name} on Kafka cluster prod, group billing. Likely cause: why. "
+            "lagwatch's status page has the evidence and what to do next."
+        )
+        annotations = {"summary": rule["annotations"]["summary"], "description": description}
+        inputs = [f'lagwatch_alert{{{series},instance="{copy}"}}' for copy in "ab"]
+        inputs.append(f'lagwatch_alert_info{{{series},instance="a",cause="why"}}')
+        expected = [{"exp_labels": labels, "exp_annotations": annotations}]
+        cases["tests"].append(
+            {
+                "interval": "1m",
+                "input_series": [{"series": text, "values": "1x5"} for text in inputs],
+                "alert_rule_test": [{"eval_time": "3m", "alertname": name, "exp_alerts": expected}],
+            }
+        )
+    assert all(f'"{rule["alert"]}"' in str(cases["tests"]) for rule in own)
+    (tmp_path / "test.yml").write_text(yaml.safe_dump(cases))
+    subprocess.run(["promtool", "test", "rules", tmp_path / "test.yml"], check=True)
+
+
+def test_the_other_files_pass_their_own_tools():
+    tool("hadolint", ROOT / "Dockerfile")
+    compose = ROOT / "deploy/compose/compose.yaml"
+    services = yaml.safe_load(tool("docker-compose", "--file", compose, "config"))["services"]
+    mounts = [
+        m
+        for service in services.values()
+        for m in service.get("volumes", [])
+        if m["type"] == "bind"
+    ]
+    assert len(mounts) == 6
+    assert all((ROOT / mount["source"]).is_file() for mount in mounts)
+    routes = [
+        "amtool",
+        "config",
+        "routes",
+        "test",
+        "--config.file",
+        ROOT / "deploy/alertmanager/alertmanager.yml",
+    ]
+    assert (
+        subprocess.check_output([*routes, "scope=group", "team=payments"], text=True)
+        == "payments\n"
+    )
+
+
+def test_the_tarball_runs_elsewhere_with_a_bare_environment(kafka, tmp_path):
+    stage = [sys.executable, ROOT / "deploy/package/stage.py", "tarball", ROOT / "build", tmp_path]
+    with tarfile.open(subprocess.check_output(stage, text=True).split()[-1]) as archive:
+        archive.extractall(tmp_path / "some where", filter="data")
+    (binary,) = (tmp_path / "some where").glob("*/bin/lagwatch")
+    with Lagwatch(tmp_path, "--brokers", kafka.brokers, program=["env", "-i", binary]) as watch:
+        watch.await_value(1, "kafka_brokers")
+        with open(f"/proc/{watch.child.pid}/maps") as maps:
+            assert sys.prefix not in maps.read()

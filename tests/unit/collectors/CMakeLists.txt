@@ -1,0 +1,1 @@
+lagwatch_test(collectors lagwatch_collectors)

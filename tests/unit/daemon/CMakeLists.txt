@@ -1,0 +1,1 @@
+lagwatch_test(daemon lagwatch_serve lagwatch_sim)

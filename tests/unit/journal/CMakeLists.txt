@@ -1,0 +1,1 @@
+lagwatch_test(journal lagwatch_journal lagwatch_sim)

@@ -1,0 +1,1 @@
+lagwatch_test(rules lagwatch_sim)

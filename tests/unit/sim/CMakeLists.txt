@@ -1,0 +1,1 @@
+lagwatch_library(sim lagwatch_rules)
