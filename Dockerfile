@@ -2,7 +2,7 @@
 FROM mambaorg/micromamba:2.3.3 AS build
 # This stage is thrown away.
 # hadolint ignore=DL3002
-USER root
+USER 0
 WORKDIR /src
 ENV ENV_DIR=/opt/env PATH=/opt/make/bin:$PATH
 

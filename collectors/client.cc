@@ -46,17 +46,22 @@ struct Symptom {
 };
 
 // Most telling first.
-constexpr std::array<Symptom, 9> kSymptoms = {{
+constexpr std::array<Symptom, 10> kSymptoms = {{
     {"certificate verify failed", "tls",
      "The broker's certificate is not trusted, or is for another name: check ssl.ca.location."},
+    {"Failed to acquire", "authentication",
+     "No token could be had: check the OAUTHBEARER settings."},
     {"SASL", "authentication",
      "The broker refused lagwatch's credentials: check the user, the password and the mechanism."},
-    {"token", "authentication", "No usable token could be had: check the OAUTHBEARER settings."},
+
     {"alert", "tls",
      "The broker refused the TLS handshake: check lagwatch's client certificate and key."},
     {"SSL handshake", "tls", "The TLS handshake failed. Does that port speak TLS?"},
     {"security.protocol", "protocol",
      "The broker hung up at once. Its port may need TLS or SASL: check security.protocol."},
+    {"in state APIVERSION_QUERY", "protocol",
+     "The broker hung up, or did not answer, at once. If it is healthy, its port may need TLS: "
+     "check security.protocol."},
     {"Invalid response size", "protocol",
      "That port does not speak plain Kafka. It may need TLS: check security.protocol."},
     {"resolve", "dns", "A broker's name does not resolve."},

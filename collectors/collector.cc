@@ -29,7 +29,9 @@ class Collector::Impl {
     const SteadyTime began = std::chrono::steady_clock::now();
     const Duration interval = cluster_.options.interval;
     const Duration budget = std::max<Duration>(interval, 4s);
-    cluster_.round = cluster_.options.clock();
+    const Time previous = std::exchange(cluster_.round, cluster_.options.clock());
+    // After a pause, the previous cycle's end offsets no longer show that the tail is caught up.
+    recent_ = std::max(previous, cluster_.round - (3 * interval) - (2 * took_));
     cluster_.groups_complete = false;
     TailBatch tail = {.state = tail_ ? TailState::kFailing : TailState::kOff};
     if (Survey(wanted, began + budget)) {
@@ -47,10 +49,10 @@ class Collector::Impl {
       }
       TidyUp();
     }
-    const Duration took = std::chrono::ceil<Duration>(std::chrono::steady_clock::now() - began);
+    took_ = std::chrono::ceil<Duration>(std::chrono::steady_clock::now() - began);
     // Facts outlast three cycles, however long those take while the cluster answers.
     Snapshot snapshot = BuildSnapshot(
-        cluster_, cluster_.metadata_at >= cluster_.round ? std::max(interval, took) : interval);
+        cluster_, cluster_.metadata_at >= cluster_.round ? std::max(interval, took_) : interval);
     snapshot.tail = tail.state;
     snapshot.ages = std::exchange(ages_, {});
     return snapshot;
@@ -155,8 +157,7 @@ class Collector::Impl {
         const auto index = static_cast<std::size_t>(partition);
         if (index >= topic->offsets.size()) return;
         const std::optional<Reading>& end = topic->offsets[index].end;
-        ends[partition] =
-            end && end->at >= previous_round_ ? std::optional(end->offset) : std::nullopt;
+        ends[partition] = end && end->at >= recent_ ? std::optional(end->offset) : std::nullopt;
       };
       for (const auto& [name, known] : cluster_.groups) {
         if (known.group.offsets_partition) follow(*known.group.offsets_partition);
@@ -169,10 +170,10 @@ class Collector::Impl {
       batch = tail_->Drain(ends);
       tail_counts_ = batch.counts;
     } else if (options.offsets_topic != OffsetsTopicMode::kNever) {
-      const bool hidden = cluster_.any_group && previous_round_ != Time{};
+      const bool hidden = std::exchange(missed_offsets_topic_, cluster_.any_group);
       batch.state = hidden ? TailState::kDenied : TailState::kStarting;
     }
-    previous_round_ = cluster_.round;
+
     NoteTail(batch.state);
     const TailState state = batch.state;
     ApplyTail(cluster_, std::move(batch));
@@ -208,7 +209,9 @@ class Collector::Impl {
   std::optional<OffsetsTail> tail_;
   TailCounts tail_counts_;
   std::vector<RecordAge> ages_;
-  Time previous_round_;
+  Duration took_{};
+  Time recent_;
+  bool missed_offsets_topic_ = false;  // There were groups, and it was not to be seen.
   Time tidy_due_;
 };
 

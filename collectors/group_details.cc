@@ -62,10 +62,9 @@ rd_kafka_resp_err_t TakeMembers(Cluster& cluster, rd_kafka_event_t* reply, Time 
       known.denied = ReasonOf(worst) == "denied";
       continue;
     }
-    std::vector<Member> members;
-    for (std::size_t i = 0; i < rd_kafka_ConsumerGroupDescription_member_count(description); ++i) {
-      members.push_back(
-          MemberOf(cluster, rd_kafka_ConsumerGroupDescription_member(description, i)));
+    std::vector<Member> members(rd_kafka_ConsumerGroupDescription_member_count(description));
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      members[i] = MemberOf(cluster, rd_kafka_ConsumerGroupDescription_member(description, i));
     }
     std::ranges::sort(members, {}, &Member::id);
     Group& group = known.group;

@@ -51,7 +51,7 @@ class File {
   int fd_;
 };
 
-const fs::path& MakeFolder(const fs::path& folder) {
+fs::path MakeFolder(const fs::path& folder) {
   std::error_code reported_when_opened;
   fs::create_directories(folder, reported_when_opened);
   return folder;

@@ -43,9 +43,10 @@ std::int64_t SkippedBy(const CommitMemory& commit, Offset to, const GroupProgres
                             (progress.group.tailed || progress.expect != Expect::kIntermittent);
   const bool to_the_end = to >= commit.end;
   const bool out_of_range = commit.lost_up_to > commit.offset + kMarkerLag;
-  // A consumer that is behind already works flat out, and does not get twenty times faster.
-  const bool too_fast =
-      commit.gaps >= 3 && commit.floor > 20 * commit.step && commit.waiting_for <= 2 * commit.gap;
+  // A consumer that is behind already works flat out. It can get much faster, when what it calls
+  // recovers, but hardly twenty times so at the very moment of a restart.
+  const bool too_fast = (commit.disturbed || progress.disturbed) && commit.gaps >= 3 &&
+                        commit.floor > 20 * commit.step && commit.waiting_for <= 2 * commit.gap;
   return nobody_there || (to_the_end && (out_of_range || too_fast)) ? readable : 0;
 }
 

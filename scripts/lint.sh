@@ -12,7 +12,7 @@ matching '\.(cc|h)$' | xargs -r clang-format --dry-run --Werror
 matching '\.sh$|^\.ci/run$' | xargs -r shellcheck
 matching '\.py$' | xargs -r ruff check --quiet
 matching '\.py$' | xargs -r ruff format --check --quiet
-matching '\.py$' | { grep -vE '(^|/)(test_[^/]*|conftest)\.py$' || true; } | xargs -r mypy
+matching '\.py$' | { grep -vE '(^|/)((test|slow)_[^/]*|conftest)\.py$' || true; } | xargs -r mypy
 
 # clang-tidy needs the generated headers.
 ninja --quiet -C "$build" generated

@@ -28,13 +28,21 @@ void Board::Post(const Report& report, Duration wall_offset) {
         (alert.severity == Severity::kInfo && !options_.send_info))
       continue;
     const auto before = entries_.find(alert.labels);
-    const bool same = before != entries_.end() && before->second.alert.phase == alert.phase;
-    entries.try_emplace(
-        alert.labels, Entry{.alert = alert, .version = same ? before->second.version : ++version_});
+    Entry entry = {.alert = alert};
+    if (alert.phase == AlertPhase::kFiring) {
+      const bool known = before != entries_.end() && before->second.alert.phase == alert.phase;
+      entry.version = known ? before->second.version : ++version_;
+    }
+    entries.try_emplace(alert.labels, std::move(entry));
   }
   for (auto& [labels, entry] : entries_) {
-    if (entry.alert.resolved_at > report.at - (kWindowsOfLife * options_.window))
-      entries.try_emplace(labels, std::move(entry));
+    const std::optional<Time>& resolved_at = entry.alert.resolved_at;
+    if (resolved_at <= report.at - (kWindowsOfLife * options_.window)) continue;
+    // Other copies of lagwatch see the recovery up to a poll later. A resend of theirs that came
+    // after this resolve would page again.
+    if (entry.version == 0 && report.at - *resolved_at >= Scaled(options_.interval, 2.5))
+      entry.version = ++version_;
+    entries.try_emplace(labels, std::move(entry));
   }
   entries_ = std::move(entries);
   changed_.notify_all();

@@ -18,6 +18,7 @@ struct BoardOptions {
   bool send_info = false;
   std::string external_url;  // Where people reach lagwatch's page. If empty, alerts have no link.
   std::string runbook_url;   // The alert's name is added to it.
+  Duration interval = std::chrono::seconds(10);
   Duration window = std::chrono::minutes(5);  // Resends and `endsAt` scale with it.
 };
 
@@ -41,7 +42,7 @@ class Board {
  private:
   struct Entry {
     Alert alert;
-    std::uint64_t version = 0;
+    std::uint64_t version = 0;  // Zero while a resolve is held back.
   };
   std::string Render(const Alert& alert, Time wall_now) const;
 

@@ -102,6 +102,7 @@ void ReadAlerting(const Settings& settings, Config& config) {
   for (const Value& url : settings.CommaList("alertmanager"))
     config.alertmanagers.push_back({.url = UrlOf(url), .client = client});
   config.board.send_info = settings["push_info"].Bool();
+  config.board.interval = config.rules.interval;
   config.board.window = config.rules.window;
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);

@@ -131,7 +131,7 @@ class Server::Impl {
         open_.front()->close();
         open_.splice(open_.end(), open_, open_.begin());
       }
-      socket.set_option(tcp::no_delay(true), error);
+      std::ignore = socket.set_option(tcp::no_delay(true), error);
       asio::co_spawn(io_, Converse(beast::tcp_stream(std::move(socket))), asio::detached);
     }
   }

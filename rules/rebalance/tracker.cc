@@ -37,6 +37,7 @@ class Tracker {
           group_.records.front().generation > 100 ? std::nullopt : std::optional<std::int32_t>(0);
     }
     for (const GroupRecord& record : group_.records) Apply(record);
+    const std::optional<Time> heard_at = state_.described_at;
     if (group_.described_at > state_.described_at) {
       if (first && state_.members.empty()) {
         roster_.Seed(group_.members);
@@ -44,7 +45,7 @@ class Tracker {
       }
       Poll(first);
     }
-    WatchCoordinator();
+    WatchCoordinator(heard_at);
     Forget();
     roster_.Finish();
   }
@@ -171,7 +172,8 @@ class Tracker {
     state_.described_at = at;
   }
 
-  void WatchCoordinator() {
+  // `heard_at` is when it last answered before this cycle.
+  void WatchCoordinator(std::optional<Time> heard_at) {
     if (state_.members.empty() && state_.departures.empty()) return;
     bool trouble =
         CannotCommit(cycle_.snapshot, group_) ||
@@ -186,9 +188,9 @@ class Tracker {
       state_.coordinator_isr = isr;
     }
     // A coordinator that does not answer lagwatch does not answer heartbeats either.
-    trouble = trouble || !group_.described_at ||
-              cycle_.now() - *group_.described_at >
-                  std::max(3 * cycle_.options.interval, cycle_.Windows(0.15));
+    trouble = trouble ||
+              (heard_at && cycle_.now() - *heard_at > std::max(Scaled(cycle_.options.interval, 4.5),
+                                                               cycle_.Windows(0.15)));
     std::vector<Time>& troubles = state_.coordinator_troubles;
     if (trouble && (troubles.empty() || cycle_.now() - troubles.back() >= cycle_.Windows(0.2))) {
       Remember(troubles, cycle_.now());

@@ -4,16 +4,16 @@ tests:
   - name: each alert about lagwatch itself
     interval: 1m
     input_series:
-      - {series: 'up{job="a-lagwatch", instance="1"}', values: 0x30}
-      - {series: 'up{job="b-lagwatch", instance="1"}', values: 0x30}
+      - {series: 'up{job="a-lagwatch", instance="1"}', values: "0x30"}
+      - {series: 'up{job="b-lagwatch", instance="1"}', values: "0x30"}
       - {series: 'up{job="b-lagwatch", instance="2"}', values: 1x30}
-      - {series: 'lagwatch_last_poll_timestamp_seconds{job="b-lagwatch"}', values: 0x30}
+      - {series: 'lagwatch_last_poll_timestamp_seconds{job="b-lagwatch"}', values: "0x30"}
       - {series: 'lagwatch_poll_interval_seconds{job="b-lagwatch"}', values: 10x30}
       - {series: 'lagwatch_last_poll_timestamp_seconds{job="c-lagwatch"}', values: 0+60x30}
       - {series: 'lagwatch_poll_interval_seconds{job="c-lagwatch"}', values: 10x30}
-      - {series: 'lagwatch_config_last_reload_successful{job="c-lagwatch"}', values: 0x30}
-      - {series: 'lagwatch_alertmanager_up{job="b-lagwatch", address="1"}', values: 0x30}
-      - {series: 'lagwatch_alertmanager_up{job="c-lagwatch", address="1"}', values: 0x30}
+      - {series: 'lagwatch_config_last_reload_successful{job="c-lagwatch"}', values: "0x30"}
+      - {series: 'lagwatch_alertmanager_up{job="b-lagwatch", address="1"}', values: "0x30"}
+      - {series: 'lagwatch_alertmanager_up{job="c-lagwatch", address="1"}', values: "0x30"}
       - {series: 'lagwatch_alertmanager_up{job="c-lagwatch", address="2"}', values: 1x30}
     promql_expr_test:
       - {expr: 'ALERTS{alertstate="firing"}', eval_time: 4m, exp_samples: []}

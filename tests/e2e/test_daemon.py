@@ -18,7 +18,7 @@ from harness.system import eventually, free_port
 
 RELOADED = "lagwatch_config_last_reload_successful"
 # bcrypt of "U*U", from crypt_blowfish's published test vectors.
-HASH = "$2a$05$CCCCCCCCCCCCCCCCCCCCC.E5YPO9kmyuRGyh0XouQYb4YMJKvyoeW"
+HASH = "$2a$05$CCCCCCCCCCCCCCCCCCCCC.E5YPO9kmyuRGyh0XouQYb4YMJKvyOeW"
 
 
 @pytest.fixture

@@ -54,10 +54,17 @@ def world(kafka, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    with Browser(tmp_path_factory.mktemp("browser")) as chromium:
-        yield chromium
-        assert chromium.errors() == []
+def chromium(tmp_path_factory):
+    with Browser(tmp_path_factory.mktemp("browser")) as process:
+        yield process
+
+
+@pytest.fixture
+def browser(chromium):
+    yield chromium
+    errors = chromium.errors()
+    chromium.open("about:blank")
+    assert errors == []
 
 
 def test_alertmanager_passes_each_alert_on(world):
@@ -172,7 +179,7 @@ def test_check_gives_monitoring_plugin_statuses(world, kafka):
     }
     texts = {group: process.communicate()[0] for group, process in looks.items()}
     assert [process.returncode for process in looks.values()] == [0, 1, 2], texts
-    assert "To do: Scale from 2 members" in texts["shipping"]
+    assert "speed up the handler" in texts["shipping"]
 
     short = run("check", "--brokers", kafka.brokers, "--group", HEALTHY, "--for", "2s")
     assert (short.returncode, "too short a look" in short.stdout) == (3, True)

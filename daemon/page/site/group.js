@@ -39,7 +39,7 @@ function partitionsPart(topic) {
 
 function topicView() {
   const [head, partitions] = [el("div", {}), el("div", {})];
-  const lag = chart("Lag in records (dashed uprights are rebalances)", [["lag", "lag"], ["its floor", "floor"]]);
+  const lag = chart("Lag in records (dashed uprights are rebalances)", [["lag", "lag"]]);
   const rates = chart("Records a second", [["written", "input_rate"], ["committed", "consume_rate"]]);
   const charts = el("div", {}, el("div", { class: "charts" }, lag.node, rates.node));
   return {

@@ -2,6 +2,8 @@
 
 import base64
 import functools
+import socket
+import struct
 import subprocess
 import time
 import uuid
@@ -152,12 +154,26 @@ class Kafka:
 
         def attempt() -> None:
             request = [ConsumerGroupTopicPartitions(group, partitions)]
-            (future,) = self.admin.alter_consumer_group_offsets(request).values()
+            (future,) = self.admin.alter_consumer_group_offsets(request, request_timeout=3).values()
             for partition in future.result().topic_partitions:
                 if partition.error:
                     raise KafkaException(partition.error)
 
         _retry(attempt)
+
+    def commit_raw(self, group: bytes, topic: str, offset: int) -> None:
+        """Commits partition 0 under any bytes, which no client would send: OffsetCommit v2."""
+
+        def text(data: bytes) -> bytes:
+            return struct.pack(">h", len(data)) + data
+
+        request = struct.pack(">hhi", 8, 2, 0) + text(b"") + text(group)
+        request += struct.pack(">ihqi", -1, 0, -1, 1) + text(topic.encode())
+        request += struct.pack(">iiqh", 1, 0, offset, 0)
+        with socket.create_connection(("127.0.0.1", self.ports[1]["PLAINTEXT"]), 30) as broker:
+            broker.sendall(struct.pack(">i", len(request)) + request)
+            reply = broker.makefile("rb")
+            assert reply.read(int.from_bytes(reply.read(4))).endswith(b"\0\0")
 
     def commit_many(self, groups: Sequence[str], topic: str, offsets: Mapping[int, int]) -> None:
         self.commit(groups[0], topic, offsets)

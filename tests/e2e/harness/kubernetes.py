@@ -35,7 +35,7 @@ class Kubernetes(ExitStack):
             --bind-address=127.0.0.1 --advertise-address=127.0.0.1 --endpoint-reconciler-type=none
             --tls-cert-file={pem} --tls-private-key-file={pem} --token-auth-file={folder}/tokens
             --authorization-mode=RBAC --service-account-issuer=test
-            --service-account-key-file={ca.key} --service-account-signing-key-file={ca.key}"""
+            --service-account-key-file={ca.crt} --service-account-signing-key-file={ca.key}"""
         server = self.enter_context(Process(command.split(), folder / "apiserver.log"))
 
         self.config = folder / "kubeconfig"

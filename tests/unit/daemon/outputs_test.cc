@@ -81,7 +81,9 @@ TEST(Board, AStepOfTheWallClockCannotPutTimesOutOfOrder) {
     report.alerts[0].phase = AlertPhase::kResolved;
     report.alerts[0].resolved_at = now;
     board.Post(report, {});
-    board.Post({.at = now + 1min}, {});
+    board.Post({.at = now + 10s}, {});
+    EXPECT_TRUE(board.Since(1, true).alerts.empty()) << "other copies may not have seen it yet";
+    board.Post({.at = now + 30s}, {});
     const auto resolved = nlohmann::json::parse(board.Since(1, false).alerts.at(0));
     EXPECT_LE(resolved["startsAt"], resolved["endsAt"]);
     EXPECT_LE(resolved["endsAt"], FormatTime(WallNow()));

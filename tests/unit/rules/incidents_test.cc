@@ -125,6 +125,16 @@ TEST(Offsets, OneStaleAnswerIsNoRewind) {
   EXPECT_THAT(sim.Run(10min).alerts(), IsEmpty());
 }
 
+TEST(Offsets, AHandlerThatRecoversSkipsNothing) {
+  Simulation sim;
+  sim.Topic("orders");
+  SimGroup& group = sim.Group("billing", {.speed = 2});
+  sim.Run(1h);
+  group.spec.speed = 1e6;
+  EXPECT_EQ(sim.Run(1min).report().groups[0].topics[0].skipped_records, 0);
+  EXPECT_THAT(sim.firing(), IsEmpty());
+}
+
 TEST(Replicas, EachAlertFiresOnceAndClears) {
   Simulation sim;
   sim.Topic("orders");
