@@ -177,7 +177,9 @@ std::string_view CauseOf(const Departure& gone, const Cycle& cycle) {
     return "poll_timeout";
   }
   if (gone.same_id) return silent ? "session_timeout" : "poll_timeout";
-  if (gone.fenced) return silent ? "member_restarts" : "duplicate_instance_id";
+  // A process that takes over from a live one needs only a moment to start reading.
+  if (gone.fenced)
+    return silence >= 2 * (usual + interval) ? "member_restarts" : "duplicate_instance_id";
   if (gone.announced) return "member_restarts";
   return silent ? "session_timeout" : "member_restarts";
 }
@@ -203,7 +205,9 @@ Finding DetectRebalanceLoop(const GroupProgress& group) {
       best = suspicion;
   }
   if (!best) return Finding::Clear();
-  if (FollowsCoordinatorTrouble(group, *best)) best->cause = "coordinator";
+  // A sick coordinator loses heartbeats. It does not make members leave, or stop polling.
+  if (best->cause == "session_timeout" && FollowsCoordinatorTrouble(group, *best))
+    best->cause = "coordinator";
 
   const std::string standstill = SayStandstill(group);
   const bool suffering =

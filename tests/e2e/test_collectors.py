@@ -16,6 +16,9 @@ from harness.system import ROOT, eventually
 
 LAG = "kafka_consumergroup_lag"
 KIP848 = {"group.protocol": "consumer"}
+PROTOCOLS = {"classic": {}}
+if os.environ.get("KAFKA_VERSION", "4") >= "4":
+    PROTOCOLS["consumer"] = KIP848
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +73,7 @@ def test_the_page_matches_the_golden_file_and_promtool(kafka, tmp_path):
     assert lines == golden.read_text().splitlines()
 
 
-@pytest.mark.parametrize("settings", [{}, KIP848], ids=["classic", "consumer"])
+@pytest.mark.parametrize("settings", PROTOCOLS.values(), ids=PROTOCOLS)
 def test_m10_offsets_and_lag_equal_kafkas_own_tool(kafka, watch, settings):
     name = "tool-" + settings.get("group.protocol", "classic")
     kafka.create(name, partitions=3)

@@ -74,14 +74,14 @@ class Pager(Endpoint):
 
 
 class Alertmanager(Process):
-    def __init__(
-        self, folder: Path, pager: Pager, gossip: int = 0, peer: int = 0, group_wait: str = "0s"
-    ) -> None:
+    def __init__(self, folder: Path, pager: Pager, gossip: int = 0, peer: int = 0) -> None:
         port = free_port()
         self.address = f"127.0.0.1:{port}"
         self.url = f"http://{self.address}"
         config = folder / f"alertmanager-{port}.yml"
-        route = {"group_by": ["..."], "group_wait": group_wait, "group_interval": "1s"}
+        # Peers repeat each other unless this is longer than the time that one waits for the other.
+        every = "8s" if peer else "1s"
+        route = {"group_by": ["..."], "group_wait": "0s", "group_interval": every}
         settings = {
             "global": {"resolve_timeout": "5s"},
             "route": {"receiver": "pager", **route},
@@ -94,7 +94,7 @@ class Alertmanager(Process):
             f"--storage.path={folder}/alertmanager-{port}",
             f"--web.listen-address={self.address}",
             f"--cluster.listen-address={f'127.0.0.1:{gossip}' if gossip else ''}",
-            *([f"--cluster.peer=127.0.0.1:{peer}", "--cluster.peer-timeout=5s"] if peer else []),
+            *([f"--cluster.peer=127.0.0.1:{peer}", "--cluster.peer-timeout=3s"] if peer else []),
         ]
         super().__init__(command, folder / f"alertmanager-{port}.log")
         eventually(lambda: fetch(self.url + "/-/ready"), 60, self.output)

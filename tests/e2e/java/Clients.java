@@ -33,7 +33,7 @@ public class Clients {
     consumer.subscribe(List.of(group));
     while (true) {
       for (ConsumerRecord<String, String> record : consumer.poll(Duration.ofMillis(500))) {
-        if (heavy && record.partition() == 0 && record.offset() == 300) Thread.sleep(11000);
+        if (heavy && record.partition() == 0 && record.offset() == 400) Thread.sleep(11000);
       }
       try {
         consumer.commitSync();

@@ -1,5 +1,7 @@
 """Faults. Those that do not call `settle` are there before lagwatch starts."""
 
+import time
+
 from scenarios.stage import PROTOCOLS, Stage, scenario
 
 LOOP = "KafkaConsumerRebalanceLoop:"
@@ -70,7 +72,7 @@ def every_member_dies(stage: Stage) -> None:
 def stopped_before_the_start(stage: Stage) -> None:
     stage.rate(10)
     member = stage.join()
-    stage.wait(6)
+    stage.await_commit()
     member.stop()
 
 
@@ -78,7 +80,7 @@ def stopped_before_the_start(stage: Stage) -> None:
 def poll_overrun(stage: Stage) -> None:
     stage.rate(10)
     for pod in range(2):
-        stage.join(pod, poll_timeout=9, heavy=(0, 300, 11), restart=0.2)
+        stage.join(pod, poll_timeout=9, heavy=(0, 400, 11), restart=0.2)
 
 
 @scenario(LOOP + "poll_timeout", name="java-poll-overrun-eager", java="classic")
@@ -106,10 +108,10 @@ def restart_loop(stage: Stage) -> None:
     stage.rate(10)
     stage.join(0)
     while True:
-        member = stage.join(1)
+        member = stage.join(1, session=12)
         stage.wait(7)
         member.stop()
-        stage.wait(2)
+        stage.wait(4)
 
 
 @scenario(LOOP + "same_members", ALL)
@@ -150,7 +152,9 @@ def over_the_users_limit(stage: Stage) -> None:
 def retention_closes_in(stage: Stage) -> None:
     stage.rate(10)
     member = stage.join()
-    stage.wait(14)
+    stage.watched.wait()
+    stage.wait(3)
+    stage.fault_at = time.time()
     member.stop()
 
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from confluent_kafka import Producer
+from confluent_kafka import ConsumerGroupTopicPartitions, Producer
 from harness.clients import Behaviour, Member, Traffic, member_process
 from harness.kafka import Kafka
-from harness.system import Process
+from harness.system import Process, eventually
 
 PROTOCOLS: dict[str, dict[str, Any]] = {
     "eager": {"partition.assignment.strategy": "range"},
@@ -84,10 +84,17 @@ class Stage(ExitStack):
     def commit(self, offset: int) -> None:
         self.kafka.commit(self.name, self.name, dict.fromkeys(range(self.case.partitions), offset))
 
-    def behaviour(self, pod: int, poll_timeout: int = 0, **how: Any) -> Behaviour:
+    def await_commit(self) -> None:
+        request = [ConsumerGroupTopicPartitions(self.name)]
+        ask = self.kafka.admin.list_consumer_group_offsets
+        eventually(lambda: ask(request)[self.name].result().topic_partitions)
+
+    def behaviour(self, pod: int, poll_timeout: int = 0, session: int = 0, **how: Any) -> Behaviour:
         settings = PROTOCOLS[self.case.protocol] | {"client.id": f"pod-{pod}"}
         if self.case.protocol == "static":
             settings["group.instance.id"] = f"pod-{pod}"
+        if session and self.case.protocol != "kip848":
+            settings["session.timeout.ms"] = session * 1000
         if poll_timeout:
             settings["max.poll.interval.ms"] = poll_timeout * 1000
         return Behaviour(self.name, how.pop("topics", [self.name]), settings, **how)

@@ -85,7 +85,11 @@ def run_suite(folder: Path) -> Outcome:
             stack.callback(stage.watched.set)
         plays = [pool.submit(_play, stage) for stage in stages]
 
-        time.sleep(10)
+        # By the time that the Java clients run, the rush of the start is over.
+        for stage in stages:
+            if stage.case.java:
+                stage.await_commit()
+        time.sleep(5)
         config = {"overrides": [{"group": c.name, **c.override} for c in SCENARIOS if c.override]}
         watches = {}
         for mode in MODES:
@@ -93,6 +97,7 @@ def run_suite(folder: Path) -> Outcome:
             watches[mode] = stack.enter_context(
                 Lagwatch(folder, "--brokers", kafka.brokers, *flags, config=config)
             )
+        watches["auto"].await_value(1, "lagwatch_offsets_topic_up")
         (folder / "lagwatch.yaml").write_text(watches["auto"].config.read_text())
         began = time.time()
         for stage in stages:

@@ -79,6 +79,7 @@ TEST(Docs, RulesAndDashboardUseOnlyMetricsThatExist) {
     absl::string_view rest = text;
     for (std::string name; RE2::FindAndConsume(
              &rest, R"(\b((?:kafka|lagwatch|process)_\w+?)(?:_bucket|_count)?\{)", &name);) {
+      RE2::Replace(&name, "_seconds_sum$", "_seconds");
       EXPECT_EQ(std::ranges::count(metrics::MetricCatalogue(), name, &metrics::MetricSpec::name), 1)
           << name << " in " << path;
     }
