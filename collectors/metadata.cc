@@ -126,6 +126,12 @@ rd_kafka_resp_err_t TakeDescriptions(Cluster& cluster, rd_kafka_event_t* reply) 
 bool ReadMetadata(Cluster& cluster, Calls& calls, SteadyTime deadline,
                   const std::atomic<bool>& interrupted) {
   rd_kafka_t* handle = calls.client().get();
+  // A scoped lagwatch wants only the brokers here. It must name a topic all the same: asking for
+  // the "locally known" ones turns auto-creation on, and would bring a deleted topic back.
+  const Handle<rd_kafka_topic_t, rd_kafka_topic_destroy> one_topic(
+      cluster.options.scoped()
+          ? rd_kafka_topic_new(handle, std::string(kOffsetsTopic).c_str(), nullptr)
+          : nullptr);
   // librdkafka picks the broker at random, so short tries get past one that is frozen.
   Duration patience = std::max<Duration>(400ms, 3 * cluster.metadata_took);
   rd_kafka_resp_err_t error = RD_KAFKA_RESP_ERR__TIMED_OUT;
@@ -135,7 +141,7 @@ bool ReadMetadata(Cluster& cluster, Calls& calls, SteadyTime deadline,
     const Time asked_at = cluster.options.clock();
     const auto wait = std::min(patience, std::chrono::ceil<Duration>(deadline - began));
     const rd_kafka_metadata_t* reply = nullptr;
-    error = rd_kafka_metadata(handle, cluster.options.scoped() ? 0 : 1, nullptr, &reply,
+    error = rd_kafka_metadata(handle, one_topic ? 0 : 1, one_topic.get(), &reply,
                               static_cast<int>(wait.count()));
     calls.client().Poll();
     if (error != RD_KAFKA_RESP_ERR_NO_ERROR) continue;

@@ -128,10 +128,11 @@ Value ParseYaml(const std::string& text, const std::string& origin) {
   } catch (const YAML::Exception& error) {
     // yaml-cpp's own text for an escape quotes the input, which may be a secret.
     const std::string problem = error.msg.substr(0, error.msg.find(':'));
-    const bool tabs = text.find("\n\t") != std::string::npos;
+    std::string_view hint;
+    if (text.find("\n\t") != std::string::npos) hint = ". Indent with spaces, not tabs";
+    if (text.find("\u00A0") != std::string::npos) hint = ". The file has a no-break space";
     fail(static_cast<std::size_t>(std::max(error.mark.line, 0)),
-         Say("not valid YAML: {}{}", problem == "bad file" ? "nested too deeply" : problem,
-             tabs ? ". Indent with spaces, not tabs" : ""));
+         Say("not valid YAML: {}{}", problem == "bad file" ? "nested too deeply" : problem, hint));
   }
   return {};
 }

@@ -39,6 +39,22 @@ def test_m14_m26_a_new_cluster_is_left_as_it_is(kafka, watch, tmp_path):
     assert kafka.admin.list_consumer_groups().result().valid == []
 
 
+def test_m26_a_sidecar_never_asks_for_a_topic_to_be_created(kafka, tmp_path):
+    kafka.create("gone", partitions=2)
+    kafka.commit("reads-gone", "gone", {0: 0})
+    flags = ["--brokers", kafka.brokers, "--group", "reads-gone", *FAST]
+    with Lagwatch(tmp_path, *flags) as sidecar:
+        sidecar.await_value(0, LAG)
+        kafka.admin.delete_topics(["gone"])["gone"].result()
+        sidecar.await_value(None, "kafka_topic_partitions")
+        time.sleep(5)
+        assert "gone" not in kafka.admin.list_topics(timeout=30).topics
+        kafka.create("gone")
+        kafka.produce("gone", 4)
+        kafka.commit("reads-gone", "gone", {0: 1})
+        sidecar.await_value(3, LAG)
+
+
 def test_the_page_matches_the_golden_file_and_promtool(kafka, tmp_path):
     kafka.create("golden", partitions=2)
     kafka.produce("golden", 100)

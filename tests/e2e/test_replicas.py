@@ -22,6 +22,8 @@ def test_m17_m37_three_brokers_restarted_frozen_and_killed(tmp_path):
             how = Behaviour(f"reader-{number}", ["safe"], {"session.timeout.ms": 45_000})
             stack.enter_context(Member(kafka.brokers, how))
         watch = stack.enter_context(Lagwatch(tmp_path, "--brokers", kafka.brokers, *FAST))
+        scope = ["--group", "reader-0", *FAST]
+        sidecar = stack.enter_context(Lagwatch(tmp_path, "--brokers", kafka.brokers, *scope))
         watch.await_value(4, "lagwatch_group_info", verdict="healthy")
 
         for node in kafka.nodes.values():
@@ -48,8 +50,10 @@ def test_m17_m37_three_brokers_restarted_frozen_and_killed(tmp_path):
         kafka.nodes[3].kill()
         eventually(lambda: watch.firing() == REPLICA_ALERTS, 120, watch.output)
         assert readable() == ["0", "1"]
+        assert len(sidecar.metrics().find(LAG)) == 3
         assert len(watch.metrics().find(LAG, topic="safe")) == 12
         assert watch.value("lagwatch_topic_isr_shrinks_total", topic="strict") >= 1
         kafka.nodes[3].start()
         eventually(lambda: watch.firing() == [] and len(readable()) == 3, 120, watch.output)
         assert sorted(watch.fired()) == REPLICA_ALERTS
+        assert sidecar.fired() == []
