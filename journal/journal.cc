@@ -17,9 +17,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A restart runs the rules over one segment, so this bounds how long it takes.
-constexpr int kSnapshotsPerSegment = 120;
 constexpr std::size_t kMostWaiting = 8;
+
+// A restart runs the rules over one segment, so a larger cluster gets shorter ones.
+int SnapshotsPerSegment(const RuleState& state) {
+  constexpr std::size_t kCommitsPerSegment = 4'000'000;
+  std::size_t commits = 1;
+  for (const GroupMemory& group : state.groups) {
+    for (const GroupTopicMemory& topic : group.topics) commits += topic.commits.size();
+  }
+  return static_cast<int>(std::clamp<std::size_t>(kCommitsPerSegment / commits, 10, 120));
+}
 
 class File {
  public:
@@ -106,14 +114,15 @@ class Journal::Impl {
     const std::scoped_lock lock(mutex_);
     if (jobs_.size() >= kMostWaiting && job.set_aside_as.empty()) {
       ++stats_.dropped_snapshots;
-      left_in_segment_ = 0;
+      wants_segment_ = true;
       return;
     }
-    if (left_in_segment_ <= 0 || !job.set_aside_as.empty()) {
+    if (wants_segment_ || in_segment_ >= SnapshotsPerSegment(state) || !job.set_aside_as.empty()) {
       job.checkpoint = {.settings = options_.settings, .state = state};
-      left_in_segment_ = kSnapshotsPerSegment;
+      in_segment_ = 0;
+      wants_segment_ = false;
     }
-    --left_in_segment_;
+    ++in_segment_;
     jobs_.push_back(std::move(job));
     changed_.notify_all();
   }
@@ -121,7 +130,7 @@ class Journal::Impl {
   void Reconfigure(RecordedSettings settings) {
     const std::scoped_lock lock(mutex_);
     options_.settings = std::move(settings);
-    left_in_segment_ = 0;
+    wants_segment_ = true;
   }
 
   void Flush() {
@@ -160,9 +169,9 @@ class Journal::Impl {
       stats_.written_bytes += written.value_or(0);
       stats_.disk_bytes = older_bytes_ + segment_bytes_;
       // After a failure, wait a few cycles rather than copy the rule state in each.
-      if (failed) left_in_segment_ = std::min(left_in_segment_, 5);
+      if (!written && in_segment_ >= 5) wants_segment_ = true;
       if (segment_ && segment_bytes_ > options_.max_bytes / 4 && jobs_.size() == 1)
-        left_in_segment_ = 0;
+        wants_segment_ = true;
       jobs_.pop_front();
       changed_.notify_all();
     }
@@ -229,7 +238,8 @@ class Journal::Impl {
   mutable std::mutex mutex_;  // Guards the settings, and these.
   std::condition_variable_any changed_;
   std::deque<Job> jobs_;
-  int left_in_segment_ = 0;
+  int in_segment_ = 0;
+  bool wants_segment_ = true;
   JournalStats stats_;
 
   // The writer's own.

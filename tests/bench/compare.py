@@ -18,6 +18,7 @@ from harness.system import Process, eventually, free_port
 
 COMMITS = len(GROUPS) * len(PARTITIONS)
 SIDECAR = "lagwatch, sidecar"
+JOURNAL = ["lagwatch, journal", "lagwatch, beside it"]
 
 
 def cpu_of(process: Process) -> float:
@@ -104,7 +105,8 @@ def measure_journal(monitor: Monitor, interval: float) -> None:
     metrics = monitor.metrics()
     cycles = metrics.value("lagwatch_poll_duration_seconds_count") or 0
     written = metrics.value("lagwatch_journal_written_bytes_total") or 0
-    changed = cycles * (COMMITS + len(TOPICS) * len(PARTITIONS))
+    commits = metrics.value("lagwatch_group_commits_total") or 0
+    changed = min(commits, cycles * COMMITS) + cycles * len(TOPICS) * len(PARTITIONS)
     monitor.kill()
     began = time.monotonic()
     assert run("replay", monitor.state).returncode == 0
@@ -112,7 +114,7 @@ def measure_journal(monitor: Monitor, interval: float) -> None:
     monitor.start()
     eventually(lambda: fetch(f"http://127.0.0.1:{monitor.port}/-/ready"))
     print(
-        f"Journal of {cycles:.0f} cycles: {written / changed:.2f} bytes per changed offset, "
+        f"Journal of {cycles:.0f} cycles and {changed:.0f} changes: {written / changed:.2f} bytes per changed offset, "
         f"replay at {cycles * interval / (replayed - began):.0f} times real time, "
         f"ready {time.monotonic() - replayed:.1f} s after a restart."
     )
@@ -123,9 +125,15 @@ def main() -> None:
     parser.add_argument("--idle-interval", type=float, default=10)
     parser.add_argument("--busy-interval", type=float, default=10)
     parser.add_argument("--cycles", type=int, default=60, help="60 are two of the slowest sweeps")
+    parser.add_argument("--journal", action="store_true", help="measure only the journal")
     arguments = parser.parse_args()
     peers = [name for name in ("kminion", "kafka_exporter") if shutil.which(name)]
     with tempfile.TemporaryDirectory() as folder, large_cluster(Path(folder)) as kafka:
+        if arguments.journal:
+            keep_busy(kafka.brokers, arguments.busy_interval)
+            time.sleep(30)
+            measure(kafka, JOURNAL, arguments.busy_interval, arguments.cycles, 0)
+            return
         for fixture, interval in [
             ("Idle", arguments.idle_interval),
             ("Busy", arguments.busy_interval),
@@ -143,7 +151,7 @@ def main() -> None:
             for peer in peers:
                 measure(kafka, [peer], interval, 8, rest)
             variants = ["lagwatch, no tail", SIDECAR]
-            variants += ["lagwatch, journal", "lagwatch, beside it"] * (fixture == "Busy")
+            variants += JOURNAL * (fixture == "Busy")
             measure(kafka, variants, interval, arguments.cycles, rest)
 
 

@@ -56,9 +56,7 @@ def test_no_crash_no_false_alert_and_no_growth(tmp_path):
             "socket.timeout.ms": 5000,
         }
         members = [
-            stack.enter_context(
-                Member(kafka.brokers, Behaviour(f"g{n}", ["t"], patient), restart=1)
-            )
+            stack.enter_context(Member(kafka.brokers, Behaviour(f"g{n}", ["t"], patient)))
             for n in range(5)
         ]
         watch = stack.enter_context(Lagwatch(tmp_path, "--brokers", kafka.brokers, *FAST))

@@ -164,9 +164,8 @@ def test_m9_odd_group_names_stay_apart(kafka, watch):
     names = ['a"b', "a\\b", "a\nb", "a\ufffdb", "a\ufffdFFb", "grüppe-😀", ""]
     kafka.create("odd")
     kafka.produce("odd", 50)
-    kafka.commit(names[0], "odd", {0: 0})
     for number, name in enumerate(names):
-        kafka.commit_raw(b"a\xffb" if number == 3 else name.encode(), "odd", number)
+        kafka.commit(b"a\xffb" if number == 3 else name, "odd", {0: number})
     eventually(lambda: len(watch.metrics().find(LAG, topic="odd")) == len(names))
     lags = {labels["consumergroup"]: lag for labels, lag in watch.metrics().find(LAG, topic="odd")}
     assert sorted(lags.values()) == list(range(44, 51))

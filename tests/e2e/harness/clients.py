@@ -1,6 +1,7 @@
 """Real producers and consumers, which can be told to misbehave."""
 
 import json
+import os
 import sys
 import threading
 import time
@@ -9,7 +10,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicPartition
+from confluent_kafka import Consumer, KafkaError, Producer, TopicPartition
 
 from harness.system import Process
 
@@ -105,7 +106,8 @@ def consume(brokers: str, how: Behaviour, stopped: threading.Event) -> None:
         for message in batch:
             if message.error():
                 if message.error().code() == KafkaError._FATAL:
-                    return
+                    # Destroying such a client can crash, so let only a process of its own get here.
+                    os._exit(1)
                 continue
             place = (message.partition(), message.offset())
             if how.poison and place[0] == how.poison[0] and place[1] >= how.poison[1]:
@@ -129,24 +131,15 @@ def consume(brokers: str, how: Behaviour, stopped: threading.Event) -> None:
 
 
 class Member:
-    """A consumer on a thread. With `restart`, it starts again whenever it is fenced."""
+    """A consumer on a thread."""
 
-    def __init__(self, brokers: str, how: Behaviour, restart: float = 0) -> None:
+    def __init__(self, brokers: str, how: Behaviour) -> None:
         self.how = how
         self._stopped = threading.Event()
-        self._thread = threading.Thread(target=self._run, args=(brokers, restart), daemon=True)
+        self._thread = threading.Thread(
+            target=consume, args=(brokers, how, self._stopped), daemon=True
+        )
         self._thread.start()
-
-    def _run(self, brokers: str, restart: float) -> None:
-        while not self._stopped.is_set():
-            try:
-                consume(brokers, self.how, self._stopped)
-            except KafkaException:
-                if not restart:
-                    raise
-            if not restart:
-                return
-            self._stopped.wait(restart)
 
     def stop(self) -> None:
         self._stopped.set()
@@ -160,7 +153,7 @@ class Member:
 
 
 def member_process(brokers: str, how: Behaviour, folder: Path) -> Process:
-    """A consumer that can be killed or frozen."""
+    """A consumer that can be killed, frozen or fenced."""
     command = [sys.executable, "-m", "harness.clients", brokers, json.dumps(asdict(how))]
     return Process(command, folder / "members.log", {"PYTHONPATH": str(Path(__file__).parents[1])})
 

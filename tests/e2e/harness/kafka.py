@@ -5,18 +5,18 @@ import functools
 import socket
 import struct
 import subprocess
-import time
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Self
 
-from confluent_kafka import ConsumerGroupTopicPartitions, KafkaException, Producer, TopicPartition
+from confluent_kafka import KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewTopic
 
 from harness.system import CACHE, ROOT, Process, eventually, free_port
 
+OFFSET_COMMIT, FIND_COORDINATOR = 8, 10
 QUIET = {"log_level": 0}
 JAVA = ["java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
 
@@ -148,32 +148,36 @@ class Kafka:
                 self.producer.flush(60)
         assert self.producer.flush(60) == 0
 
-    def commit(self, group: str, topic: str, offsets: Mapping[int, int]) -> None:
-        """Commits for a group that has no members."""
-        partitions = [TopicPartition(topic, *item) for item in offsets.items()]
+    def commit(self, group: str | bytes, topic: str, offsets: Mapping[int, int]) -> None:
+        """Commits for a group that has no members.
 
-        def attempt() -> None:
-            request = [ConsumerGroupTopicPartitions(group, partitions)]
-            (future,) = self.admin.alter_consumer_group_offsets(request, request_timeout=3).values()
-            for partition in future.result().topic_partitions:
-                if partition.error:
-                    raise KafkaException(partition.error)
+        It speaks OffsetCommit v2 itself: no client sends a name that is empty or not UTF-8, and
+        librdkafka's admin client can crash while a coordinator is being elected.
+        """
+        name = _string(group.encode() if isinstance(group, str) else group)
+        body = name + struct.pack(">ihqi", -1, 0, -1, 1) + _string(topic.encode())
+        body += struct.pack(">i", len(offsets))
+        body += b"".join(struct.pack(">iqh", *item, 0) for item in offsets.items())
 
-        _retry(attempt)
+        def attempt() -> bool:
+            for node in self.ids:
+                errors = self._ask(node, OFFSET_COMMIT, 2, body)[-6 * len(offsets) :]
+                if not any(code for _, code in struct.iter_unpack(">ih", errors)):
+                    return True
+            # This makes a new cluster create its offsets topic.
+            self._ask(1, FIND_COORDINATOR, 0, name)
+            return False
 
-    def commit_raw(self, group: bytes, topic: str, offset: int) -> None:
-        """Commits partition 0 under any bytes, which no client would send: OffsetCommit v2."""
+        eventually(attempt, 120, f"committing for {group!r}")
 
-        def text(data: bytes) -> bytes:
-            return struct.pack(">h", len(data)) + data
-
-        request = struct.pack(">hhi", 8, 2, 0) + text(b"") + text(group)
-        request += struct.pack(">ihqi", -1, 0, -1, 1) + text(topic.encode())
-        request += struct.pack(">iiqh", 1, 0, offset, 0)
-        with socket.create_connection(("127.0.0.1", self.ports[1]["PLAINTEXT"]), 30) as broker:
+    def _ask(self, node: int, api: int, version: int, body: bytes) -> bytes:
+        request = struct.pack(">hhih", api, version, 0, 0) + body
+        with socket.create_connection(("127.0.0.1", self.ports[node]["PLAINTEXT"]), 30) as broker:
             broker.sendall(struct.pack(">i", len(request)) + request)
-            reply = broker.makefile("rb")
-            assert reply.read(int.from_bytes(reply.read(4))).endswith(b"\0\0")
+            with broker.makefile("rb") as reply:
+                if len(size := reply.read(4)) < 4:
+                    raise ConnectionResetError
+                return reply.read(int.from_bytes(size))
 
     def commit_many(self, groups: Sequence[str], topic: str, offsets: Mapping[int, int]) -> None:
         self.commit(groups[0], topic, offsets)
@@ -193,11 +197,5 @@ class Kafka:
             node.kill()
 
 
-def _retry(attempt: Callable[[], None]) -> None:
-    """A new cluster's first commit fails while its offsets topic is made."""
-    for _ in range(120):
-        try:
-            return attempt()
-        except KafkaException:
-            time.sleep(0.5)
-    return attempt()
+def _string(data: bytes) -> bytes:
+    return struct.pack(">h", len(data)) + data

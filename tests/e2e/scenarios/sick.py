@@ -79,8 +79,7 @@ def stopped_before_the_start(stage: Stage) -> None:
 @scenario(LOOP + "poll_timeout", ALL)
 def poll_overrun(stage: Stage) -> None:
     stage.rate(10)
-    for pod in range(2):
-        stage.join(pod, poll_timeout=9, heavy=(0, 400, 11), restart=0.2)
+    stage.supervise([stage.spawn(pod, poll_timeout=9, heavy=(0, 400, 11)) for pod in (0, 1)], 0)
 
 
 @scenario(LOOP + "poll_timeout", name="java-poll-overrun-eager", java="classic")
@@ -126,9 +125,7 @@ def resubscribes(stage: Stage) -> None:
 @scenario(LOOP + "duplicate_instance_id", ["static"])
 def shared_instance_id(stage: Stage) -> None:
     stage.rate(10)
-    stage.join(0, restart=4, commit_every=0.2)
-    stage.wait(4)
-    stage.join(0, restart=4, commit_every=0.2)
+    stage.supervise([stage.spawn(0, commit_every=0.2) for _ in range(2)], 4)
 
 
 @scenario("KafkaConsumerRebalanceStuck:busy_member", ["eager", "cooperative", "kip848"])

@@ -99,12 +99,21 @@ class Stage(ExitStack):
             settings["max.poll.interval.ms"] = poll_timeout * 1000
         return Behaviour(self.name, how.pop("topics", [self.name]), settings, **how)
 
-    def join(self, pod: int = 0, restart: float = 0, **how: Any) -> Member:
-        return self.enter_context(Member(self.kafka.brokers, self.behaviour(pod, **how), restart))
+    def join(self, pod: int = 0, **how: Any) -> Member:
+        return self.enter_context(Member(self.kafka.brokers, self.behaviour(pod, **how)))
 
-    def spawn(self, pod: int) -> Process:
-        how = self.behaviour(pod)
-        return self.enter_context(member_process(self.kafka.brokers, how, self.folder))
+    def spawn(self, pod: int, **how: Any) -> Process:
+        behaviour = self.behaviour(pod, **how)
+        return self.enter_context(member_process(self.kafka.brokers, behaviour, self.folder))
+
+    def supervise(self, processes: Sequence[Process], backoff: float) -> None:
+        """Starts them again whenever they exit, as a kubelet would."""
+        while True:
+            self.wait(0.2)
+            for process in processes:
+                if not process.running():
+                    self.wait(backoff)
+                    process.start()
 
     def transactional(self) -> Any:
         settings = {"transactional.id": self.name, "transaction.timeout.ms": 600_000}

@@ -122,6 +122,16 @@ TEST_F(JournalTest, RestoresTheVeryStateThatItHad) {
   EXPECT_TRUE(warnings.empty());
 }
 
+TEST_F(JournalTest, ALargeClusterGetsShortSegments) {
+  RuleState state = {.groups = {{.topics = {{.commits = std::vector<CommitMemory>(100'000)}}}}};
+  Journal journal = Open();
+  for (int i = 0; i < 45; ++i) {
+    journal.Append(std::make_shared<const Snapshot>(), state);
+    journal.Flush();
+  }
+  EXPECT_EQ(ListSegments(folder).size(), 2);
+}
+
 TEST_F(JournalTest, FallsBackToTheSegmentBefore) {
   Record();
   fs::resize_file(ListSegments(folder).back(), 30);
