@@ -66,7 +66,6 @@ void Advance(CommitMemory& commit, Offset to, GroupProgress& progress, TopicProg
     const float gap = std::min(commit.still_for, (10 * commit.waiting_for) + interval);
     commit.gap = std::max(gap, 0.75F * commit.gap);
   }
-  commit.moved = true;
   commit.disturbed = false;
   commit.step = to - commit.offset;
   // A consumer that keeps up has by now read all that was there a cycle ago.
@@ -122,7 +121,7 @@ void Observe(CommitMemory& commit, std::optional<Offset> now, const PartitionOff
       commit.silence_age = 0;
     }
     commit.offset = to;
-    commit.committed = true;
+    commit.committed = commit.moved = true;
     commit.still_for = commit.waiting_for = commit.stalled_for = 0;
     commit.markers = MarkersAfter(to, end);
     commit.settled = false;

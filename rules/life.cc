@@ -13,6 +13,7 @@ void TrackLife(GroupProgress& progress) {
         return !record.members.empty();
       });
   life.watched_for += progress.observed;
+  const Duration was_memberless = life.memberless_for;
   life.memberless_for = joined ? Duration{} : life.memberless_for + progress.observed;
   if (joined) life.self_assigned = false;
   if (!joined && !progress.moved) {
@@ -21,8 +22,9 @@ void TrackLife(GroupProgress& progress) {
   }
 
   // A last commit can come just after its member left, and one on its own is a reset by hand.
-  if (!joined && life.memberless_for > 2 * cycle.options.interval &&
-      (!life.alive || life.idle_for + 2 * cycle.options.interval < life.memberless_for)) {
+  const Duration moment = 2 * cycle.options.interval;
+  if (!joined && was_memberless > moment &&
+      (!life.alive || life.idle_for + moment < was_memberless)) {
     life.self_assigned = true;
   }
   if (group.protocol == GroupProtocol::kSimple) life.self_assigned = true;

@@ -27,7 +27,7 @@ class Traffic:
     def _run(self) -> None:
         owed: dict[tuple[str, int], float] = {}
         before = time.monotonic()
-        while not self._stopped.wait(0.25):
+        while not self._stopped.wait(0.45):
             passed, before = time.monotonic() - before, time.monotonic()
             for topic, rates in list(self.rates.items()):
                 for partition, rate in enumerate(rates):
@@ -75,7 +75,7 @@ def consume(brokers: str, how: Behaviour, stopped: threading.Event) -> None:
         "log_level": 0,
     }
     if how.settings.get("group.protocol") != "consumer":
-        settings |= {"session.timeout.ms": 4000, "heartbeat.interval.ms": 500}
+        settings |= {"session.timeout.ms": 4000, "heartbeat.interval.ms": 800}
     consumer = Consumer(settings | how.settings)
     done: dict[tuple[str, int], int] = {}
     topics: list[str] = []

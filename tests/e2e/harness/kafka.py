@@ -16,7 +16,7 @@ from confluent_kafka.admin import AdminClient, NewTopic
 
 from harness.system import CACHE, ROOT, Process, eventually, free_port
 
-OFFSET_COMMIT, FIND_COORDINATOR = 8, 10
+LIST_OFFSETS, OFFSET_COMMIT, OFFSET_FETCH, FIND_COORDINATOR = 2, 8, 9, 10
 QUIET = {"log_level": 0}
 JAVA = ["java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
 
@@ -169,6 +169,16 @@ class Kafka:
             return False
 
         eventually(attempt, 120, f"committing for {group!r}")
+
+    # Likewise by hand: with confluent-kafka's calls for these two, the tests' process crashed.
+    def has_commits(self, group: str) -> bool:
+        reply = self._ask(1, OFFSET_FETCH, 2, _string(group.encode()) + struct.pack(">i", -1))
+        return int.from_bytes(reply[4:8]) > 0
+
+    def end_offset(self, topic: str) -> int:
+        """Of partition 0."""
+        body = struct.pack(">ii", -1, 1) + _string(topic.encode()) + struct.pack(">iiq", 1, 0, -1)
+        return int.from_bytes(self._ask(1, LIST_OFFSETS, 1, body)[-8:], signed=True)
 
     def _ask(self, node: int, api: int, version: int, body: bytes) -> bytes:
         request = struct.pack(">hhih", api, version, 0, 0) + body

@@ -1,8 +1,5 @@
 """Groups that look like trouble, and must raise no warning."""
 
-from confluent_kafka import TopicPartition
-from confluent_kafka.admin import OffsetSpec
-
 from scenarios.stage import PROTOCOLS, Stage, scenario
 
 
@@ -141,10 +138,8 @@ def console_consumer(stage: Stage) -> None:
 def mirrored_offsets(stage: Stage) -> None:
     """As MirrorMaker writes them: from outside the group, now and then, and a little behind."""
     stage.rate(10)
-    first = TopicPartition(stage.name, 0)
     while True:
-        end = stage.kafka.admin.list_offsets({first: OffsetSpec.latest()})[first].result().offset
-        stage.commit(max(0, end - 20))
+        stage.commit(max(0, stage.kafka.end_offset(stage.name) - 20))
         stage.wait(3)
 
 

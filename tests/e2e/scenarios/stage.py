@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from confluent_kafka import ConsumerGroupTopicPartitions, Producer
+from confluent_kafka import Producer
 from harness.clients import Behaviour, Member, Traffic, member_process
 from harness.kafka import Kafka
 from harness.system import Process, eventually
@@ -85,9 +85,7 @@ class Stage(ExitStack):
         self.kafka.commit(self.name, self.name, dict.fromkeys(range(self.case.partitions), offset))
 
     def await_commit(self) -> None:
-        request = [ConsumerGroupTopicPartitions(self.name)]
-        ask = self.kafka.admin.list_consumer_group_offsets
-        eventually(lambda: ask(request)[self.name].result().topic_partitions)
+        eventually(lambda: self.kafka.has_commits(self.name), 120, self.name)
 
     def behaviour(self, pod: int, poll_timeout: int = 0, session: int = 0, **how: Any) -> Behaviour:
         settings = PROTOCOLS[self.case.protocol] | {"client.id": f"pod-{pod}"}

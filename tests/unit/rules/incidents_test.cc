@@ -125,6 +125,23 @@ TEST(Offsets, OneStaleAnswerIsNoRewind) {
   EXPECT_THAT(sim.Run(10min).alerts(), IsEmpty());
 }
 
+TEST(Offsets, AStopAndAResetWithinOneSlowPollAreARewind) {
+  Simulation sim;
+  sim.policy.expect = Expect::kIntermittent;
+  SimTopic& topic = sim.Topic("orders", {.partitions = 1});
+  SimGroup& group = sim.Group("billing", {.members = 1});
+  sim.watching = false;
+  sim.Run(1min);
+  topic.spec.records_per_second = 0;
+  sim.Run(1min).watching = true;
+  sim.Run(1min).watching = false;
+  group.StopAll();
+  group.cursors[0].committed = 1;
+  sim.Run(40s).watching = true;
+  EXPECT_THAT(sim.Run(1min).firing(), ElementsAre("KafkaOffsetsRewound:reset"));
+  EXPECT_FALSE(sim.state.groups[0].life.self_assigned);
+}
+
 TEST(Offsets, AHandlerThatRecoversSkipsNothing) {
   Simulation sim;
   sim.Topic("orders");
