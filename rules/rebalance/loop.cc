@@ -20,6 +20,12 @@ struct Suspicion {
   }
 };
 
+bool IsNearTrouble(const GroupProgress& group, Time at, double windows) {
+  return std::ranges::any_of(group.memory.membership.coordinator_troubles, [&](Time trouble) {
+    return abs(at - trouble) <= group.cycle.Windows(windows);
+  });
+}
+
 // Evictions count across members: one heavy batch that goes round evicts each only once.
 Suspicion SuspectEvictions(const GroupProgress& group, std::int64_t needed) {
   Suspicion suspicion = {.cause = "poll_timeout", .needed = needed};
@@ -49,7 +55,10 @@ Suspicion SuspectLineage(const GroupProgress& group, std::int64_t needed) {
     Suspicion suspicion = {.culprit = chain.back()};
     for (const Departure* gone : chain) {
       suspicion.times.push_back(gone->at);
-      ++votes[CauseOf(*gone, group.cycle)];
+      const std::string_view cause = CauseOf(*gone, group.cycle);
+      // While a coordinator does not answer, nobody sees its members fall silent.
+      const bool unseen = cause == "member_restarts" && IsNearTrouble(group, gone->at, 0.15);
+      ++votes[unseen ? "session_timeout" : cause];
     }
     const auto winner = std::ranges::max_element(votes, {}, [](const auto& v) { return v.second; });
     suspicion.cause = winner->first;
@@ -78,10 +87,8 @@ Suspicion SuspectSameMembers(const GroupProgress& group, std::int64_t needed) {
 
 bool FollowsCoordinatorTrouble(const GroupProgress& group, const Suspicion& suspicion) {
   const std::vector<Time>& troubles = group.memory.membership.coordinator_troubles;
-  const Duration near = group.cycle.Windows(0.5);
-  const auto explained = std::ranges::count_if(suspicion.times, [&](Time at) {
-    return std::ranges::any_of(troubles, [&](Time trouble) { return abs(at - trouble) <= near; });
-  });
+  const auto explained = std::ranges::count_if(
+      suspicion.times, [&](Time at) { return IsNearTrouble(group, at, 0.5); });
   return troubles.size() >= 2 && explained * 3 >= std::ssize(suspicion.times) * 2;
 }
 

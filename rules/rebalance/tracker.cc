@@ -189,8 +189,8 @@ class Tracker {
     }
     // A coordinator that does not answer lagwatch does not answer heartbeats either.
     trouble = trouble ||
-              (heard_at && cycle_.now() - *heard_at > std::max(Scaled(cycle_.options.interval, 4.5),
-                                                               cycle_.Windows(0.15)));
+              (heard_at && cycle_.now() - *heard_at >
+                               std::max(Scaled(cycle_.options.interval, 4.5), cycle_.Windows(0.2)));
     std::vector<Time>& troubles = state_.coordinator_troubles;
     if (trouble && (troubles.empty() || cycle_.now() - troubles.back() >= cycle_.Windows(0.2))) {
       Remember(troubles, cycle_.now());

@@ -77,6 +77,21 @@ TEST(RebalanceLoop, CountsEachGenerationOnceAsTheTailComesAndGoes) {
   EXPECT_EQ(sim.Run(1min).report().groups[0].membership.rebalances, 6);
 }
 
+TEST(RebalanceLoop, BlamesACoordinatorThatFrozeUnseen) {
+  Simulation sim;
+  sim.Topic("orders");
+  SimGroup& group = sim.Group("billing", {.members = 1});
+  sim.Run(10min);
+  for (int freeze = 0; freeze < 5; ++freeze) {
+    sim.watching = false;
+    sim.Run(2min).watching = true;
+    group.Stop(0);
+    group.Start(0);
+    sim.Run(2min);
+  }
+  EXPECT_THAT(sim.pages(), ElementsAre("KafkaConsumerRebalanceLoop:coordinator"));
+}
+
 TEST(RebalanceStorm, IsOnePageForManyGroups) {
   Simulation sim;
   sim.Topic("orders");
