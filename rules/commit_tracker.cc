@@ -116,8 +116,9 @@ void Observe(CommitMemory& commit, std::optional<Offset> now, const PartitionOff
 
   if (to != commit.offset || (now && !commit.committed)) {
     if (to > commit.offset) Advance(commit, to, progress, topic);
-    if (commit.waiting_for > 0 && commit.still_for >= commit.silence) {
-      commit.silence = commit.still_for;
+    const float silence = std::min(commit.still_for, (2 * commit.waiting_for) + passed);
+    if (commit.waiting_for > 0 && silence >= commit.silence) {
+      commit.silence = silence;
       commit.silence_age = 0;
     }
     commit.offset = to;

@@ -55,7 +55,7 @@ void Roster::NoteOverlaps(std::span<const Member> listed) {
 // its heir just after, so a long wait that has only now ended counts too.
 std::optional<Duration> Roster::SilenceOf(const Member& member) const {
   std::optional<float> silence;
-  bool waited = false;
+  float waited = 0;
   for (const TopicPartitions& owned : member.assignment) {
     const GroupTopicMemory* topic = FindNamed(progress_.memory.topics, owned.name.view());
     if (topic == nullptr) continue;
@@ -63,12 +63,13 @@ std::optional<Duration> Roster::SilenceOf(const Member& member) const {
       if (!std::ranges::binary_search(owned.partitions, commit.partition)) continue;
       const float still = std::max(commit.still_for, commit.silence);
       const bool waiting = commit.waiting_for > 0 || commit.silence > 0;
-      waited = waited || waiting;
+      waited = std::max({waited, 2 * commit.waiting_for, commit.silence});
       if (waiting || commit.moved) silence = std::min(silence.value_or(still), still);
     }
   }
   if (!silence) return std::nullopt;
-  return waited ? FromSeconds(*silence) : Duration{};
+  // On a quiet topic, most of the time since a commit is the producer's silence.
+  return FromSeconds(std::min(*silence, waited));
 }
 
 void Roster::Remove(const std::string& id, Time at) {

@@ -28,7 +28,7 @@ def test_the_same_series_and_values_but_for_the_sentinels(kafka, tmp_path, flags
         kafka.commit("some", "partly", {0: 0})
     flags, port = [f"--kafka.server={kafka.brokers}", *flags], free_port()
     with (
-        Member(kafka.brokers, Behaviour("live", ["full"])),
+        Member(kafka.brokers, Behaviour("live", ["full"])) as member,
         Process(
             ["kafka_exporter", *flags, f"--web.listen-address=127.0.0.1:{port}"],
             tmp_path / "peer.log",
@@ -47,3 +47,4 @@ def test_the_same_series_and_values_but_for_the_sentinels(kafka, tmp_path, flags
             return set(ours.items()) ^ set(theirs.items())
 
         eventually(lambda: not differences(), 20, differences)
+        member.stop()

@@ -149,7 +149,8 @@ class Member:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stopped.set()
+        """Only parks it: closing a consumer while its broker goes away can crash the process."""
+        self.how.hung = True
 
 
 def member_process(brokers: str, how: Behaviour, folder: Path) -> Process:

@@ -197,6 +197,12 @@ TEST(Score, HealthyDaysRaiseNoAlarm) {
   std::cout << Say("{} healthy group-days: {} with a false alarm\n", days, alarms);
 }
 
+TEST(HealthyDay, AnAutoscalerOnANearlyIdleTopicEvictsNobody) {
+  World world(1798217186);
+  LiveAHealthyDay(world);
+  EXPECT_THAT(world.sim.pages(), testing::IsEmpty());
+}
+
 TEST(Score, FaultsAreNamed) {
   const std::vector<Fault> faults = Faults();
   const std::uint64_t each =
