@@ -11,12 +11,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Self
 
-from confluent_kafka import KafkaException, Producer, TopicPartition
+from confluent_kafka import KafkaException, Producer
 from confluent_kafka.admin import AdminClient, NewTopic
 
 from harness.system import CACHE, ROOT, Process, eventually, free_port
 
-LIST_OFFSETS, OFFSET_COMMIT, OFFSET_FETCH, FIND_COORDINATOR = 2, 8, 9, 10
+LIST_OFFSETS, OFFSET_COMMIT, OFFSET_FETCH, FIND_COORDINATOR, DELETE_RECORDS = 2, 8, 9, 10, 21
 QUIET = {"log_level": 0}
 JAVA = ["java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
 
@@ -170,7 +170,6 @@ class Kafka:
 
         eventually(attempt, 120, f"committing for {group!r}")
 
-    # Likewise by hand: with confluent-kafka's calls for these two, the tests' process crashed.
     def has_commits(self, group: str) -> bool:
         reply = self._ask(1, OFFSET_FETCH, 2, _string(group.encode()) + struct.pack(">i", -1))
         return int.from_bytes(reply[4:8]) > 0
@@ -195,9 +194,11 @@ class Kafka:
             list(pool.map(lambda group: self.commit(group, topic, offsets), groups))
 
     def purge(self, topic: str, offsets: Mapping[int, int]) -> None:
-        partitions = [TopicPartition(topic, *item) for item in offsets.items()]
-        for future in self.admin.delete_records(partitions).values():
-            future.result()
+        """confluent-kafka's delete_records drops a reference to its argument, and crashes later."""
+        body = struct.pack(">i", 1) + _string(topic.encode()) + struct.pack(">i", len(offsets))
+        body += b"".join(struct.pack(">iq", *item) for item in offsets.items())
+        reply = self._ask(1, DELETE_RECORDS, 1, body + struct.pack(">i", 30_000))
+        assert not any(code for *_, code in struct.iter_unpack(">iqh", reply[-14 * len(offsets) :]))
 
     def __enter__(self) -> Self:
         return self
