@@ -2,6 +2,8 @@
 
 import time
 
+from harness.clients import Traffic
+
 from scenarios.stage import PROTOCOLS, Stage, scenario
 
 LOOP = "KafkaConsumerRebalanceLoop:"
@@ -11,6 +13,8 @@ AWAY = {"expect": "intermittent"}
 
 @scenario("KafkaLagGrowing:slow_consumers")
 def slow_at_85_percent(stage: Stage) -> None:
+    # On a busy machine the shared producer falls behind by more than this margin.
+    stage.traffic = stage.enter_context(Traffic(stage.kafka.brokers))
     stage.rate(50)
     member = stage.join()
     stage.settle()
