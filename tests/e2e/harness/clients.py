@@ -20,7 +20,9 @@ class Traffic:
 
     def __init__(self, brokers: str) -> None:
         self.rates: dict[str, Sequence[float]] = {}
-        self._producer = Producer({"bootstrap.servers": brokers, "acks": 1, "log_level": 0})
+        # Each partition is a request, and a broker serves one connection's requests in turn.
+        settings = {"bootstrap.servers": brokers, "acks": 1, "log_level": 0}
+        self._producers = [Producer(settings) for _ in range(6)]
         self._stopped = threading.Event()
         threading.Thread(target=self._run, daemon=True).start()
 
@@ -29,13 +31,14 @@ class Traffic:
         before = time.monotonic()
         while not self._stopped.wait(0.45):
             passed, before = time.monotonic() - before, time.monotonic()
-            for topic, rates in list(self.rates.items()):
+            for number, (topic, rates) in enumerate(list(self.rates.items())):
+                producer = self._producers[number % len(self._producers)]
                 for partition, rate in enumerate(rates):
                     due = owed.get((topic, partition), 0) + rate * passed
                     owed[topic, partition] = due % 1
                     for _ in range(int(due)):
-                        self._producer.produce(topic, b"x", partition=partition)
-            self._producer.poll(0)
+                        producer.produce(topic, b"x", partition=partition)
+                producer.poll(0)
 
     def __enter__(self) -> Self:
         return self
