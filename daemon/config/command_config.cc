@@ -7,6 +7,7 @@
 #include "collectors/collector.h"
 #include "daemon/config/settings.h"
 #include "model/phrase.h"
+#include "model/utf8.h"
 
 namespace lagwatch {
 namespace {
@@ -33,10 +34,7 @@ std::string Unescape(std::string_view text) {
     if (code == 'u' && text.size() - i > 4 &&
         std::from_chars(&text[i + 1], &text[i + 4] + 1, point, 16).ec == std::errc()) {
       i += 4;
-      const unsigned more = (point >= 0x80 ? 1 : 0) + (point >= 0x800 ? 1 : 0);
-      out += static_cast<char>(more == 0 ? point : (0xFF80U >> more) | (point >> (6 * more)));
-      for (unsigned k = more; k-- > 0;)
-        out += static_cast<char>(0x80U | ((point >> (6 * k)) & 0x3FU));
+      AppendUtf8(out, point);
     } else {
       const std::size_t special = std::string_view("ntrf").find(code);
       out += special == std::string_view::npos ? code : "\n\t\r\f"[special];

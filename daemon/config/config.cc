@@ -14,8 +14,6 @@ namespace lagwatch {
 namespace {
 
 using namespace std::chrono_literals;
-template <std::size_t Size>
-using Words = std::array<std::string_view, Size>;
 
 http::Url UrlOf(const Value& value) {
   try {

@@ -10,8 +10,6 @@
 namespace lagwatch {
 namespace {
 
-template <std::size_t Size>
-using Words = std::array<std::string_view, Size>;
 using Change = std::function<void(Policy&)>;
 
 constexpr Words<8> kOwnLabels = {"alertname",     "alert",         "severity", "scope",

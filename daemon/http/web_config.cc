@@ -12,9 +12,6 @@
 namespace lagwatch::http {
 namespace {
 
-template <std::size_t Size>
-using Words = std::array<std::string_view, Size>;
-
 void Require(bool loaded, const Value& value, const std::string& what) {
   if (loaded) return;
   const char* reason = ERR_reason_error_string(ERR_get_error());

@@ -8,6 +8,7 @@
 
 #include "daemon/yaml/value.h"
 #include "model/phrase.h"
+#include "model/utf8.h"
 
 namespace lagwatch {
 namespace {
@@ -27,11 +28,7 @@ std::string FromUtf16(std::string_view bytes, bool little) {
     if (point >= 0xD800 && point < 0xDC00 && i + 3 < bytes.size()) {
       point = 0x10000 + ((point - 0xD800) << 10U) + (unit(i += 2) & 0x3FFU);
     }
-    const unsigned more =
-        (point >= 0x80 ? 1 : 0) + (point >= 0x800 ? 1 : 0) + (point >= 0x10000 ? 1 : 0);
-    text += static_cast<char>(more == 0 ? point : (0xFF80U >> more) | (point >> (6 * more)));
-    for (unsigned k = more; k-- > 0;)
-      text += static_cast<char>(0x80U | ((point >> (6 * k)) & 0x3FU));
+    AppendUtf8(text, point);
   }
   return text;
 }

@@ -2,6 +2,7 @@
 // with it is a ConfigError that names the file, line and key.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -19,6 +20,10 @@ class ConfigError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+// The choices or keys that a value may have.
+template <std::size_t Size>
+using Words = std::array<std::string_view, Size>;
 
 struct Value {
   enum class Kind : std::uint8_t { kNull, kText, kList, kMap };

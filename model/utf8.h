@@ -1,0 +1,21 @@
+// UTF-8, one code point at a time.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace lagwatch {
+
+struct CodePoint {
+  char32_t value;
+  std::size_t length;  // In bytes.
+};
+
+// Nothing, if `bytes` do not start with valid UTF-8. They must not be empty.
+std::optional<CodePoint> DecodeFirst(std::string_view bytes);
+
+void AppendUtf8(std::string& text, char32_t point);
+
+}  // namespace lagwatch
