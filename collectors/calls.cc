@@ -35,10 +35,12 @@ Calls::~Calls() {
   }).detach();
 }
 
-bool Calls::IsFree(BrokerId broker) const { return !lanes_.contains(broker); }
+bool Calls::IsFree(BrokerId broker, Errand errand) const {
+  return !lanes_.contains({broker, errand});
+}
 
 void Calls::Add(BrokerId broker, Call call) {
-  const auto [lane, added] = lanes_.try_emplace(broker);
+  const auto [lane, added] = lanes_.try_emplace({broker, call.errand});
   if (added) lane->second.heard_at = std::chrono::steady_clock::now();
   lane->second.waiting.push_back(std::move(call));
   Feed(broker, lane->second);
@@ -76,7 +78,7 @@ void Calls::Receive(rd_kafka_event_t* reply) {
     on_error_(sent.broker, sent.call.collector, error);
   }
 
-  Lane& lane = lanes_.at(sent.broker);
+  Lane& lane = lanes_.at({sent.broker, sent.call.errand});
   --lane.in_flight;
   if (error == RD_KAFKA_RESP_ERR__TIMED_OUT || error == RD_KAFKA_RESP_ERR__TRANSPORT) {
     lane.waiting.clear();
@@ -85,19 +87,24 @@ void Calls::Receive(rd_kafka_event_t* reply) {
   }
   // Refilling in batches lets each of librdkafka's threads do more per wake-up.
   if (lane.in_flight <= kMostInFlight / 2) Feed(sent.broker, lane);
-  if (lane.in_flight == 0) lanes_.erase(sent.broker);
+  if (lane.in_flight == 0) lanes_.erase({sent.broker, sent.call.errand});
 }
 
-void Calls::Wait(SteadyTime deadline) {
+void Calls::Wait(SteadyTime deadline, Errand errand) {
+  SteadyTime done_at = std::chrono::steady_clock::now();
   while (!interrupted_) {
     const SteadyTime now = std::chrono::steady_clock::now();
     SteadyTime until = now;
-    for (const auto& [broker, lane] : lanes_) until = std::max(until, lane.heard_at + patience_);
+    for (const auto& [key, lane] : lanes_) {
+      if (key.second == errand) until = std::max(until, lane.heard_at + patience_);
+    }
     const auto wait = std::clamp<Duration>(
         std::chrono::ceil<Duration>(std::min(until, deadline) - now), 0ms, 100ms);
     const Event reply(rd_kafka_queue_poll(queue_.get(), static_cast<int>(wait.count())));
     if (reply) Receive(reply.get());
-    if (wait == 0ms && (!reply || now > deadline + 100ms)) return;
+    // Take what has already come, but do not be kept by another errand's stream of replies.
+    if (wait > 0ms) done_at = now;
+    if (wait == 0ms && (!reply || now > done_at + 100ms)) return;
   }
 }
 

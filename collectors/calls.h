@@ -1,5 +1,5 @@
-// Runs admin calls side by side, in one lane for each broker, so that a slow broker delays only
-// its own. Not thread-safe: replies are handled inside Wait.
+// Runs admin calls side by side, in lanes by broker, so that a slow broker delays only its own.
+// Not thread-safe: replies are handled inside Wait.
 #pragma once
 
 #include <atomic>
@@ -17,6 +17,10 @@ namespace lagwatch {
 
 using SteadyTime = std::chrono::steady_clock::time_point;
 
+// A round of calls about each group can outlast a cycle. It has a lane of its own, or end offsets
+// would never get their turn.
+enum class Errand : std::uint8_t { kCluster, kGroups };
+
 struct Call {
   rd_kafka_admin_op_t op = RD_KAFKA_ADMIN_OP_ANY;
   // Pinning keeps librdkafka away from its coordinator look-up, which aborts after a timeout and
@@ -27,6 +31,7 @@ struct Call {
   std::function<rd_kafka_resp_err_t(rd_kafka_event_t* reply, Time asked_at)> handle;
   std::function<void(rd_kafka_resp_err_t)> refused;  // Optional. Hears of any error.
   const char* collector = "";                        // Whose call it is, for errors.
+  Errand errand = Errand::kCluster;
 };
 
 class Calls {
@@ -42,14 +47,14 @@ class Calls {
 
   Client& client() { return *client_; }
 
-  // Whether the broker has no call outstanding. Give a busy one no new round.
-  bool IsFree(BrokerId broker) const;
+  // Whether the broker has no such call outstanding. Give a busy one no new round.
+  bool IsFree(BrokerId broker, Errand errand = Errand::kCluster) const;
 
   void Add(BrokerId broker, Call call);
 
-  // Handles replies until every lane is done or has gone quiet, or until `deadline`. Replies that
-  // come later are handled in a later Wait.
-  void Wait(SteadyTime deadline);
+  // Handles all replies, until every lane of `errand` is done or has gone quiet, or until
+  // `deadline`. Replies that come later are handled in a later Wait.
+  void Wait(SteadyTime deadline, Errand errand = Errand::kCluster);
 
  private:
   struct Sent {
@@ -75,7 +80,7 @@ class Calls {
   std::function<Time()> clock_;
   OnError on_error_;
   const std::atomic<bool>& interrupted_;
-  std::map<BrokerId, Lane> lanes_;
+  std::map<std::pair<BrokerId, Errand>, Lane> lanes_;
   std::list<Sent> sent_;
 };
 

@@ -47,7 +47,8 @@ struct Cluster {
   CollectorOptions options;
   Problems problems;
   NameTable names;
-  Time round;  // When this cycle began.
+  Time round;       // When this cycle began.
+  Time drained_at;  // When it took in what the tail had read.
 
   std::string id;
   std::optional<Time> metadata_at;
@@ -58,7 +59,8 @@ struct Cluster {
 
   std::map<std::string, KnownGroup, std::less<>> groups;
   std::map<BrokerId, Time> listed_at;  // When each broker last listed its groups cleanly.
-  bool any_group = false;              // Watched or not.
+  std::map<BrokerId, Time> first_asked_at;
+  bool any_group = false;  // Watched or not.
   bool groups_complete = false;
   std::vector<UnwatchedGroups> unwatched;
 

@@ -37,7 +37,7 @@ class Collector::Impl {
     if (Survey(wanted, began + budget)) {
       tail = DrainTail();
       AskGroupDetails(cluster_, *calls_);
-      calls_->Wait(began + Scaled(budget, 0.8));
+      calls_->Wait(began + Scaled(budget, 0.8), Errand::kGroups);
       AcceptCommits(cluster_);
       ChooseTopics(cluster_);
       // However late it is, end offsets get their turn.

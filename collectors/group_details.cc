@@ -137,7 +137,8 @@ Call FetchCommits(Cluster& cluster, const Name& name) {
                 if (found != cluster.groups.end())
                   found->second.denied = ReasonOf(error) == "denied";
               },
-          .collector = "commits"};
+          .collector = "commits",
+          .errand = Errand::kGroups};
 }
 
 Call DescribeGroups(Cluster& cluster, std::vector<Name> groups) {
@@ -149,7 +150,8 @@ Call DescribeGroups(Cluster& cluster, std::vector<Name> groups) {
                 rd_kafka_DescribeConsumerGroups(handle, names.data(), names.size(), options, queue);
               },
           .handle = [&cluster](auto* reply, Time at) { return TakeMembers(cluster, reply, at); },
-          .collector = "members"};
+          .collector = "members",
+          .errand = Errand::kGroups};
 }
 
 void MergeCommits(Cluster& cluster, Group& group, const std::vector<TailedTopic>& news) {
@@ -185,6 +187,7 @@ void NameTopics(const Cluster& cluster, std::vector<TopicPartitions>& assignment
 }  // namespace
 
 void ApplyTail(Cluster& cluster, TailBatch batch) {
+  cluster.drained_at = cluster.options.clock();
   for (auto& [name, known] : cluster.groups) {
     Group& group = known.group;
     group.tailed = group.offsets_partition && batch.covered.contains(*group.offsets_partition);
@@ -211,9 +214,10 @@ void AskGroupDetails(Cluster& cluster, Calls& calls) {
   for (auto& [name, known] : cluster.groups) {
     Group& group = known.group;
     if (known.listed_at <= group.described_at && known.listed_at < cluster.round) continue;
-    if (!group.coordinator || !calls.IsFree(*group.coordinator) || known.missed > 0) continue;
+    if (!group.coordinator || known.missed > 0) continue;
     auto& [describe, fetch] = rounds[*group.coordinator];
-    const bool sweep = known.sweep_due <= cluster.round;
+    const bool sweep =
+        known.sweep_due <= cluster.round && calls.IsFree(*group.coordinator, Errand::kGroups);
     if (sweep) {
       // The first sweeps are spread out, so that no later cycle has them all.
       const bool first = known.sweep_due == Time{};
@@ -237,6 +241,7 @@ void AskGroupDetails(Cluster& cluster, Calls& calls) {
     }
   }
   for (const auto& [broker, round] : rounds) {
+    if (!calls.IsFree(broker, Errand::kGroups)) continue;
     for (std::span rest(round.first); !rest.empty();) {
       const std::span chunk = rest.first(std::min(rest.size(), kGroupsPerCall));
       calls.Add(broker, DescribeGroups(cluster, {chunk.begin(), chunk.end()}));
@@ -251,7 +256,7 @@ void AcceptCommits(Cluster& cluster) {
     if (!known.fetched) continue;
     auto& [at, commits] = *known.fetched;
     // The tail has moved on since a late reply was asked for, so that one cannot be its base.
-    const bool late = at < cluster.round;
+    const bool late = at < cluster.drained_at;
     if (!late || !known.commits_asked_at) {
       known.group.commits = std::move(commits);
       known.group.commits_at = at;

@@ -4,6 +4,7 @@
 
 #include "collectors/cluster.h"
 #include "collectors/group_enums.h"
+#include "model/utf8.h"
 
 namespace lagwatch {
 namespace {
@@ -62,13 +63,11 @@ rd_kafka_resp_err_t TakeList(Cluster& cluster, BrokerId broker, rd_kafka_event_t
 std::int32_t KafkaHash(std::string_view name, std::int32_t count) {
   std::uint32_t hash = 0;
   const auto add = [&](std::uint32_t unit) { hash = (31 * hash) + unit; };
-  for (std::size_t i = 0; i < name.size();) {
-    const auto lead = static_cast<unsigned char>(name[i++]);
-    const int more = (lead >= 0xC0 ? 1 : 0) + (lead >= 0xE0 ? 1 : 0) + (lead >= 0xF0 ? 1 : 0);
-    std::uint32_t point = more == 0 ? lead : lead & (0x3FU >> more);
-    for (int k = 0; k < more && i < name.size(); ++k) {
-      point = point << 6U | (static_cast<unsigned char>(name[i++]) & 0x3FU);
-    }
+  while (!name.empty()) {
+    // Java reads a bad byte as the replacement character.
+    const auto [point, length] =
+        DecodeFirst(name).value_or(CodePoint{.value = 0xFFFD, .length = 1});
+    name.remove_prefix(length);
     if (point >= 0x10000) add(0xD800 + ((point - 0x10000) >> 10U));
     add(point >= 0x10000 ? 0xDC00 + (point & 0x3FFU) : point);
   }
@@ -92,10 +91,13 @@ void NoteListedGroup(Cluster& cluster, BrokerId broker, std::string_view name,
 }
 
 void AskGroupLists(Cluster& cluster, Calls& calls) {
-  std::erase_if(cluster.listed_at, [&](const auto& entry) {
-    return std::ranges::count(cluster.brokers, entry.first, &Broker::id) == 0;
-  });
+  for (auto* times : {&cluster.listed_at, &cluster.first_asked_at}) {
+    std::erase_if(*times, [&](const auto& entry) {
+      return std::ranges::count(cluster.brokers, entry.first, &Broker::id) == 0;
+    });
+  }
   for (const Broker& broker : cluster.brokers) {
+    cluster.first_asked_at.try_emplace(broker.id, cluster.round);
     if (!calls.IsFree(broker.id)) continue;
     calls.Add(broker.id,
               {.op = RD_KAFKA_ADMIN_OP_LISTCONSUMERGROUPS,

@@ -57,6 +57,9 @@ bool NoteSilentBrokers(Cluster& cluster, Freshness fresh) {
     const auto listed = cluster.listed_at.find(broker.id);
     if (listed != cluster.listed_at.end() && fresh(listed->second)) continue;
     all = false;
+    // A broker that is new to lagwatch gets as long to answer as any other.
+    const auto asked = cluster.first_asked_at.find(broker.id);
+    if (asked == cluster.first_asked_at.end() || fresh(asked->second)) continue;
     cluster.problems.Note(
         {.reason = "unreachable",
          .feature = "broker",

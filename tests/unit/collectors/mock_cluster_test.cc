@@ -32,10 +32,16 @@ class MockCluster : public testing::Test {
 
   static SteadyTime Soon() { return std::chrono::steady_clock::now() + 30s; }
 
-  template <typename Done>
-  void WaitUntil(Done done) {
-    for (const SteadyTime end = Soon(); !done() && std::chrono::steady_clock::now() < end;)
-      calls->Wait(end);
+  KnownGroup& AddGroup(const std::string& name) {
+    return cluster.groups[name] = {.group = {.name = Name(name), .coordinator = 1},
+                                   .listed_state = GroupState::kEmpty,
+                                   .listed_at = cluster.round};
+  }
+
+  void FinishRound(BrokerId broker, Errand errand = Errand::kCluster) {
+    const SteadyTime end = Soon();
+    while (!calls->IsFree(broker, errand) && std::chrono::steady_clock::now() < end)
+      calls->Wait(end, errand);
   }
 
   rd_kafka_mock_cluster_t* mock = nullptr;
@@ -48,15 +54,12 @@ class MockCluster : public testing::Test {
 TEST_F(MockCluster, M14NotCoordinatorIsAnErrorAndNoCrash) {
   constexpr std::int16_t kOffsetFetch = 9;
   rd_kafka_mock_push_request_errors(mock, kOffsetFetch, 1, RD_KAFKA_RESP_ERR_NOT_COORDINATOR);
-  KnownGroup& known =
-      cluster.groups["billing"] = {.group = {.name = Name("billing"), .coordinator = 1},
-                                   .listed_state = GroupState::kEmpty,
-                                   .listed_at = cluster.round};
+  const KnownGroup& known = AddGroup("billing");
   AskGroupDetails(cluster, *calls);
-  WaitUntil([&] { return calls->IsFree(1); });
+  FinishRound(1, Errand::kGroups);
   EXPECT_THAT(errors, testing::ElementsAre(RD_KAFKA_RESP_ERR_NOT_COORDINATOR));
   AskGroupDetails(cluster, *calls);
-  WaitUntil([&] { return calls->IsFree(1); });
+  FinishRound(1, Errand::kGroups);
   AcceptCommits(cluster);
   EXPECT_EQ(known.group.commits_at, cluster.round);
 }
@@ -64,16 +67,38 @@ TEST_F(MockCluster, M14NotCoordinatorIsAnErrorAndNoCrash) {
 TEST_F(MockCluster, ASilentLeaderGivesNoOffsetAndDelaysNoOther) {
   rd_kafka_mock_broker_set_rtt(mock, 2, 7000);
   AskEnds(cluster, *calls);
-  WaitUntil([&] { return calls->IsFree(1); });
+  FinishRound(1);
   const std::vector<PartitionOffsets>& offsets = cluster.topics.at("orders").offsets;
   EXPECT_TRUE(offsets[0].end);
   EXPECT_FALSE(calls->IsFree(2));
-  WaitUntil([&] { return calls->IsFree(2); });
+  FinishRound(2);
   EXPECT_FALSE(offsets[1].end);
   EXPECT_EQ(errors.size(), 1);
 
   cluster.metadata_at = cluster.round += 4s;
   EXPECT_FALSE(BuildSnapshot(cluster, 1s).topics.at(0).offsets[0].end);
+}
+
+TEST_F(MockCluster, ALongRoundOfGroupsHoldsUpNeitherEndOffsetsNorTailedGroups) {
+  rd_kafka_mock_broker_set_rtt(mock, 1, 100);
+  for (int number = 0; number < 20'000; ++number) AddGroup(std::to_string(number));
+  AskGroupDetails(cluster, *calls);
+  AskEnds(cluster, *calls);
+  FinishRound(1);
+  EXPECT_TRUE(cluster.topics.at("orders").offsets[0].end);
+  ASSERT_FALSE(calls->IsFree(1, Errand::kGroups));
+
+  KnownGroup& tailed = AddGroup("tailed");
+  tailed.commits_asked_at = cluster.round;
+  AskGroupDetails(cluster, *calls);
+  EXPECT_EQ(tailed.group.commits_at, cluster.round);
+}
+
+TEST_F(MockCluster, ABrokerIsCalledSilentOnlyOnceItHasHadTimeToAnswer) {
+  AskGroupLists(cluster, *calls);
+  EXPECT_THAT(BuildSnapshot(cluster, 1s).blind_spots, testing::IsEmpty());
+  cluster.metadata_at = cluster.round += 4s;
+  EXPECT_EQ(BuildSnapshot(cluster, 1s).blind_spots.size(), 2);
 }
 
 TEST(GroupList, M8OfTwoBrokersThatListAGroupTheCoordinatorWins) {
