@@ -58,7 +58,6 @@ struct Member {
   std::optional<std::vector<TopicPartitions>> target;  // KIP-848 only.
 
   // Only the offsets topic tells these, so only the members of a GroupRecord have them.
-  std::vector<Name> subscription;
   std::optional<Duration> poll_timeout;
   std::optional<Duration> session_timeout;
 
@@ -83,12 +82,11 @@ struct TopicCommits {
 // One membership record of the offsets topic.
 struct GroupRecord {
   enum class Kind : std::uint8_t {
-    kGeneration,      // Classic: `generation`, `protocol`, `leader` and every member.
+    kGeneration,      // Classic: `generation`, `protocol` and every member.
     kEpoch,           // KIP-848: the group epoch, in `generation`.
     kMemberUpdated,   // KIP-848: one member joined, or changed its subscription.
     kMemberAssigned,  // KIP-848: one member's id, assignment and epoch (-2: a static one left).
     kMemberRemoved,   // KIP-848: one member's id.
-    kTopicsChanged,   // KIP-848: the subscribed topics' metadata changed.
     kDeleted,         // A group tombstone: deleted, expired or converted to the other protocol.
   };
 
@@ -96,7 +94,6 @@ struct GroupRecord {
   Time at;  // When the coordinator wrote it, on the snapshots' clock.
   std::int32_t generation = 0;
   std::string protocol;  // The assignor.
-  std::string leader;    // A member id.
   std::vector<Member> members;
 
   bool operator==(const GroupRecord&) const = default;

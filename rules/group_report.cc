@@ -54,6 +54,7 @@ GroupTopicReport FiguresOf(const GroupProgress& group, const TopicProgress& topi
     }
     if (partition.log->ends.size() > 1) report.input_rate = topic.input_rate;
   }
+  report.partitions.shrink_to_fit();
   if (memory.committed_at) {
     report.commit_age = std::max(Duration{}, group.cycle.now() - *memory.committed_at);
   }

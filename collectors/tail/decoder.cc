@@ -14,10 +14,8 @@ enum RecordType : std::int16_t {
   kCommit = 1,
   kClassicGroup = 2,
   kGroupEpoch = 3,
-  kPartitionMetadata = 4,
   kMember = 5,
   kMemberAssignment = 8,
-  kResolvedRegex = 16,
   kLastKnownType = 23,
 };
 
@@ -57,7 +55,7 @@ GroupRecord DecodeClassicGroup(Wire& wire, std::int16_t version, TailCounts& cou
   const bool consumers = wire.String() == "consumer";
   record.generation = wire.Read<std::int32_t>();
   record.protocol = wire.String();
-  record.leader = wire.String();
+  wire.String();  // Its leader.
   if (version >= 2) wire.Read<std::int64_t>();
   wire.Array([&] {
     Member& member = record.members.emplace_back();
@@ -84,8 +82,8 @@ GroupRecord DecodeMember(Wire& wire, Member member, TailCounts& counts) {
   wire.String();  // Its rack.
   member.client_id = wire.String();
   member.host = HostOf(wire.String());
-  wire.Array([&] { member.subscription.emplace_back(wire.String()); });
-  wire.String();  // Its regex.
+  wire.Array([&] { wire.String(); });  // Its topics.
+  wire.String();                       // Its regex.
   member.poll_timeout = Duration(wire.Read<std::int32_t>());
   const std::string assignor(wire.String());
   SkipTags(wire, counts, 1);
@@ -205,11 +203,7 @@ OffsetsRecord DecodeOffsetsRecord(std::string_view key, std::optional<std::strin
     case kMember:
     case kMemberAssignment:
       return DecodeMembership(type, wire, value, counts);
-    case kPartitionMetadata:
-    case kResolvedRegex:
-      if (value) return GroupRecord{.kind = Kind::kTopicsChanged};
-      return {};
-    default:  // Target assignments, and share and streams groups.
+    default:  // Topic metadata, target assignments, regexes, and share and streams groups.
       return {};
   }
 }

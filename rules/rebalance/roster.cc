@@ -115,6 +115,25 @@ void Roster::Remove(const std::string& id, Time at) {
   state_.changed = true;
 }
 
+// A classic group never gives an id out twice. If one is back, its member never left: after a gap,
+// the tail has told of generations that polling had already seen past.
+bool Roster::Reinstate(const Member& member) {
+  if (progress_.group.protocol == GroupProtocol::kConsumer) return false;
+  const auto gone = std::ranges::find(state_.departures, member.id,
+                                      [](const Departure& one) -> auto& { return one.member.id; });
+  if (gone == state_.departures.end()) return false;
+  state_.members.insert(std::ranges::lower_bound(state_.members, member.id, {}, IdOf),
+                        {.member = gone->member, .lineage = gone->lineage, .replacement = true});
+  state_.departures.erase(gone);
+  // The counter cannot go back once it has been published.
+  state_.history.departures -=
+      static_cast<std::int64_t>(std::erase_if(events_, [&](const TimelineEvent& event) {
+        return event.kind == TimelineEvent::Kind::kLeft && event.member_id == member.id;
+      }));
+  state_.changed = true;
+  return true;
+}
+
 Departure* Roster::Join(const Member& member, Time at) {
   const Cycle& cycle = progress_.cycle;
   Departure* best = nullptr;
@@ -182,6 +201,7 @@ Roster::Change Roster::Replace(std::span<const Member> members, Time at, bool qu
     for (const Member& member : members) {
       if (Find(member.id) != nullptr) continue;
       ++changes;
+      if (Reinstate(member)) continue;
       Departure* before = Join(member, at);
       if (before != nullptr && before->at == at && before->same_process && member.instance_id) {
         swaps.push_back(before);
@@ -212,7 +232,6 @@ bool Roster::Update(const Member& member, Time at) {
     return true;
   }
   tracked->member.poll_timeout = member.poll_timeout;
-  tracked->member.subscription = member.subscription;
   return false;
 }
 

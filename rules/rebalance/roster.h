@@ -39,6 +39,7 @@ class Roster {
 
  private:
   TrackedMember* Find(const std::string& id);
+  bool Reinstate(const Member& member);
   // Returns the departure that the member makes up for, if any.
   Departure* Join(const Member& member, Time at);
   void TakeAssignment(TrackedMember& tracked, const Member& member, Time at);

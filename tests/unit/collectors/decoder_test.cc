@@ -60,7 +60,6 @@ TEST(Decoder, ReadsWhatRealBrokersWrote) {
         *std::ranges::find(records[Kind::kGeneration], 1, &GroupRecord::generation);
     const Member& member = joined.members.at(0);
     EXPECT_EQ(joined.protocol, "range");
-    EXPECT_EQ(joined.leader, member.id);
     EXPECT_EQ(std::tie(member.instance_id, member.client_id, member.host),
               std::tuple("pod-0", "app", "127.0.0.1"));
     EXPECT_EQ(std::tie(member.poll_timeout, member.session_timeout), std::tuple(77s, 4s));
@@ -70,7 +69,6 @@ TEST(Decoder, ReadsWhatRealBrokersWrote) {
     EXPECT_EQ(commits["modern orders"], 42);
     const Member& modern = records[Kind::kMemberUpdated].at(0).members.at(0);
     EXPECT_EQ(std::tie(modern.client_id, modern.poll_timeout), std::tuple("app", 77s));
-    EXPECT_EQ(modern.subscription, std::vector{Name("orders")});
     EXPECT_THAT(records[Kind::kMemberAssigned].back().members.at(0).assignment.at(0).partitions,
                 testing::ElementsAre(0, 1));
     EXPECT_EQ(records[Kind::kMemberRemoved].at(0).members.at(0).id, modern.id);
@@ -103,8 +101,7 @@ TEST(Decoder, NeverTakesACutRecordForAWholeOne) {
           DecodeOffsetsRecord(key, std::string_view(*value).substr(0, size), counts);
       const auto* commit = std::get_if<CommitRecord>(&record);
       const auto* group = std::get_if<GroupRecord>(&record);
-      ASSERT_TRUE((commit == nullptr || !commit->offset) &&
-                  (group == nullptr || group->kind == Kind::kTopicsChanged));
+      ASSERT_TRUE((commit == nullptr || !commit->offset) && group == nullptr);
     }
   }
 }

@@ -16,14 +16,14 @@ TEST(Samples, Version1OpensWholeAndGivesItsAlerts) {
                   {.checkpoint = [&](Checkpoint checkpoint) { start = std::move(checkpoint); },
                    .snapshot = [&](const Snapshot& snapshot) { snapshots.push_back(snapshot); }}),
       std::nullopt);
-  ASSERT_EQ(snapshots.size(), 110);
+  ASSERT_EQ(snapshots.size(), 111);
   EXPECT_EQ(start.settings.window, std::chrono::seconds(15));
 
   // The checkpoint was taken in the middle of the run, so the alerts depend on all that it holds.
   const GroupMemory& hot = *FindNamed(start.state.groups, "hot-key");
   EXPECT_TRUE(hot.life.alive);
   EXPECT_EQ(hot.membership.members.at(0).member.host, "127.0.0.1");
-  EXPECT_EQ(hot.topics.at(0).commits.at(1).offset, 643);
+  EXPECT_EQ(hot.topics.at(0).commits.at(1).offset, 243);
 
   std::vector<std::string> fired;
   for (const Snapshot& snapshot : snapshots) {

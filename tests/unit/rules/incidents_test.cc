@@ -44,6 +44,29 @@ TEST(RebalanceLoop, ARolloutOfAHundredIsSilentAtAnyPace) {
   }
 }
 
+TEST(RebalanceLoop, ATailThatRetellsWhatPollingSawInventsNoEviction) {
+  Simulation sim;
+  sim.Topic("orders");
+  SimGroup& group = sim.Group("billing", {.members = 1});
+  sim.Run(10min);
+  std::vector<GroupRecord> unread;
+  for (int round = 0; round < 5; ++round) {
+    sim.tamper = [&](Snapshot& snapshot) {
+      std::ranges::move(std::exchange(snapshot.groups[0].records, {}), std::back_inserter(unread));
+      snapshot.groups[0].tailed = false;
+    };
+    group.Crash(0);
+    sim.After(70s, [&] { group.Start(0); });
+    sim.Run(2min);
+    sim.tamper = [&](Snapshot& snapshot) {
+      if (!unread.empty()) snapshot.groups[0].records = std::exchange(unread, {});
+    };
+    sim.Run(2min);
+  }
+  EXPECT_THAT(sim.pages(), ElementsAre("KafkaConsumerRebalanceLoop:session_timeout")) << Story(sim);
+  EXPECT_EQ(sim.report().groups[0].membership.departures, 5);
+}
+
 TEST(RebalanceLoop, OneHeavyBatchThatGoesRoundIsNoRollout) {
   for (const bool tailed : {true, false}) {
     Simulation sim;
