@@ -38,13 +38,15 @@ test-unit: $(BUILD)/build.ninja
 	$(NINJA) -C $(BUILD)
 	ctest --test-dir $(BUILD) --output-on-failure --parallel $(JOBS)
 
-test-tools: $(ENV)
-	scripts/need.sh java mvn prometheus promtool alertmanager chromium chromedriver krb5kdc kadmin.local
+test-tools: $(BUILD)/build.ninja
+	$(NINJA) -C $(BUILD) clock_step
+	scripts/need.sh java mvn prometheus promtool alertmanager chromium chromedriver krb5kdc kadmin.local \
+		libnss_wrapper.so
 
 # The scenario suite has the machine to itself. The rest mostly wait, so several run at once.
 test-e2e: lagwatch test-tools
 	$(PYTEST) tests/e2e/test_scenarios.py
-	$(PYTEST) -n 4 --dist loadfile --ignore tests/e2e/test_scenarios.py
+	$(PYTEST) -n 3 --dist loadfile --ignore tests/e2e/test_scenarios.py
 
 demo: lagwatch
 	scripts/need.sh java mvn

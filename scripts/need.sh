@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Makes sure that the named programs are on PATH. Where apt is available it installs Debian's
-# package for a missing one; elsewhere it says what to install.
+# Makes sure that the named programs and libraries are there. Where apt is available it installs
+# Debian's package for a missing one; elsewhere it says what to install.
 set -euo pipefail
 
 declare -A package=(
@@ -13,6 +13,7 @@ declare -A package=(
   [chromedriver]=chromium-driver
   [krb5kdc]=krb5-kdc
   [kadmin.local]=krb5-admin-server
+  [libnss_wrapper.so]=libnss-wrapper
 )
 
 present() {
@@ -20,6 +21,7 @@ present() {
   case $1 in
     java) command -v java && command -v javac ;;
     alertmanager) command -v alertmanager || command -v prometheus-alertmanager ;;
+    *.so) compgen -G "/usr/lib*/$1" || compgen -G "/usr/lib/*/$1" ;;
     *) command -v "$1" ;;
   esac >/dev/null
 }
@@ -33,10 +35,10 @@ done
 ((${#missing[@]})) || exit 0
 
 if ! command -v apt-get >/dev/null; then
-  echo "Install ${missing[*]} and put it on PATH (on Debian: ${packages[*]})." >&2
+  echo "Install ${missing[*]} (on Debian: ${packages[*]})." >&2
   exit 1
 fi
-echo "Not on PATH: ${missing[*]}. Installing Debian's ${packages[*]}." >&2
+echo "Missing: ${missing[*]}. Installing Debian's ${packages[*]}." >&2
 as_root=(env DEBIAN_FRONTEND=noninteractive)
 ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
 "${as_root[@]}" apt-get update -qq

@@ -9,8 +9,8 @@ from contextlib import ExitStack
 
 from harness.clients import Behaviour, Member, Traffic
 from harness.kafka import Kafka
-from harness.lagwatch import FAST, Lagwatch
-from harness.system import eventually
+from harness.lagwatch import BINARY, FAST, Lagwatch, WallClock
+from harness.system import eventually, free_port
 
 MINUTES = float(os.environ.get("CHAOS_MINUTES", "0.7"))
 SEED = int(os.environ.get("CHAOS_SEED", "1"))
@@ -44,6 +44,12 @@ def restart(processes, how, seconds):
         process.start()
 
 
+def move(kafka, node):
+    kafka.ports[node]["PLAINTEXT"] = free_port()
+    kafka.configure(node)
+    restart([kafka.nodes[node]], "stop", 0)
+
+
 def test_no_crash_no_false_alert_and_no_growth(tmp_path):
     with ExitStack() as stack:
         kafka = stack.enter_context(Kafka(tmp_path, 3))
@@ -59,7 +65,10 @@ def test_no_crash_no_false_alert_and_no_growth(tmp_path):
             stack.enter_context(Member(kafka.brokers, Behaviour(f"g{n}", ["t"], patient)))
             for n in range(5)
         ]
-        watch = stack.enter_context(Lagwatch(tmp_path, "--brokers", kafka.brokers, *FAST))
+        clock = WallClock(tmp_path)
+        watch = stack.enter_context(
+            Lagwatch(tmp_path, "--brokers", kafka.brokers, *FAST, env=clock.env)
+        )
         watch.await_value(5, "lagwatch_group_info", verdict="healthy")
         time.sleep(5)
         members[0].how.poison = (2, 0)
@@ -70,6 +79,9 @@ def test_no_crash_no_false_alert_and_no_growth(tmp_path):
             "restart": lambda: restart([dice.choice(nodes)], "stop", 0),
             "freeze": lambda: pause([dice.choice(nodes)], dice.uniform(3, 20)),
             "slow": lambda: slow(dice.choice(nodes)),
+            # Broker 1 stays where it is, as a bootstrap name would.
+            "move": lambda: move(kafka, dice.choice([2, 3])),
+            "step the clock": lambda: clock.set_ahead(dice.randrange(-86_400, 86_400)),
             "kill all": lambda: restart(nodes, "kill", dice.uniform(1, 20)),
             "pause lagwatch": lambda: pause([watch], dice.uniform(3, 20)),
         }
@@ -89,12 +101,14 @@ def test_no_crash_no_false_alert_and_no_growth(tmp_path):
         assert watch.group("g0")["verdict"] == "critical"
         print({name: done.count(name) for name in faults})
         third = max(1, len(samples) // 3)
-        for name, slack in [("process_resident_memory_bytes", 8 << 20), ("process_open_fds", 12)]:
+        slacks = {"process_open_fds": 12}
+        # AddressSanitizer holds on to freed memory.
+        if b"__asan_init" not in BINARY.read_bytes():
+            slacks["process_resident_memory_bytes"] = 4 << 20
+        for name, slack in slacks.items():
             early, late = (
                 statistics.median(s.value(name) for s in part)
                 for part in (samples[:third], samples[-third:])
             )
             print(name, early, late)
-            assert late <= 1.25 * early + slack or "address" in os.environ.get(
-                "LAGWATCH_BINARY", ""
-            )
+            assert late <= early + slack

@@ -249,10 +249,11 @@ def test_m23_past_the_series_limit_totals_remain(kafka, tmp_path):
     }
     with Lagwatch(tmp_path, "--brokers", kafka.brokers, *FAST, config=config) as lagwatch:
         lagwatch.await_value(7, "lagwatch_alert", alert="KafkaLagHigh")
+        # A new topic's partitions answer one after another.
+        eventually(lambda: lagwatch.value("lagwatch_series_cut") > 2000)
         metrics = lagwatch.metrics()
     assert (metrics.value(LAG), metrics.value(LAG + "_sum")) == (None, 350)
     assert metrics.value("lagwatch_series") <= 200
-    assert metrics.value("lagwatch_series_cut") > 2000
 
 
 def test_three_shards_serve_exactly_what_one_process_does(kafka, tmp_path):

@@ -8,11 +8,12 @@ import ssl
 import time
 from base64 import b64encode
 from contextlib import ExitStack
+from datetime import datetime
 
 import pytest
 import yaml
 from harness.credentials import Authority
-from harness.lagwatch import Lagwatch, run
+from harness.lagwatch import Lagwatch, WallClock, preloading, run
 from harness.monitoring import Endpoint
 from harness.system import eventually, free_port
 
@@ -157,6 +158,47 @@ def test_it_pushes_through_tls_auth_and_a_prefix_past_a_hung_peer(tmp_path, blin
             assert watch.stop(timeout=2) == 0
         with Lagwatch(tmp_path, config=blind | {"alertmanager": endpoint.url}) as watch:
             eventually(lambda: "certificate verify failed" in watch.output(), 30, watch.output)
+
+
+def test_every_address_of_a_name_gets_the_alerts_as_replicas_come(tmp_path, blind):
+    port, hosts, told = free_port(), tmp_path / "hosts", set()
+    addresses = ["127.0.0.1", "127.0.0.2", "127.0.0.3"]
+
+    def replica(address):
+        def take(_path, _headers, body):
+            told.update(address for _ in json.loads(body))
+            return 200, {}
+
+        return Endpoint(take, address=(address, port))
+
+    hosts.write_text("".join(f"{address} am.test\n" for address in addresses[:2]))
+    env = preloading("libnss_wrapper.so", NSS_WRAPPER_HOSTS=str(hosts))
+    with ExitStack() as stack:
+        for address in addresses:
+            stack.enter_context(replica(address))
+        config = blind | {"alertmanager": f"http://am.test:{port}"}
+        watch = stack.enter_context(Lagwatch(tmp_path, config=config, env=env))
+        eventually(lambda: told == set(addresses[:2]), 30, watch.output)
+        hosts.write_text("".join(f"{address} am.test\n" for address in addresses[1:]))
+        eventually(lambda: told == set(addresses), 30, watch.output)
+        watch.await_value(None, "lagwatch_alertmanager_up", address=addresses[0])
+
+
+def test_a_firing_alert_outlasts_a_step_of_the_wall_clock(tmp_path, blind):
+    clock, ends = WallClock(tmp_path), []
+
+    def take(_path, _headers, body):
+        ends.extend(datetime.fromisoformat(a["endsAt"]).timestamp() for a in json.loads(body))
+        return 200, {}
+
+    with (
+        Endpoint(take) as endpoint,
+        Lagwatch(tmp_path, config=blind | {"alertmanager": endpoint.url}, env=clock.env) as watch,
+    ):
+        for step in (0, 86_400, -86_400):
+            clock.set_ahead(step)
+            eventually(lambda step=step: ends and 0 < ends[-1] - time.time() - step < 3600)
+        assert (watch.fired(), "RESOLVED" in watch.output()) == (["LagwatchBlind"], False)
 
 
 def test_alerts_arrive_once_alertmanager_is_back_and_a_bad_one_is_left_out(kafka, tmp_path):

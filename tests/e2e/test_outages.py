@@ -54,7 +54,7 @@ def test_m13_m27_m39_thousands_of_groups_and_a_frozen_broker(kafka, tmp_path):
     assert polls <= len(re.findall("Sent OffsetFetchRequest", few.output())) <= 2 * polls + 10
 
     with Lagwatch(tmp_path, *flags) as watch:
-        eventually(lambda: len(watch.metrics().find(LAG)) == 5000)
+        eventually(lambda: len(watch.metrics().find(LAG)) == 5000, 120, watch.output)
         for _ in range(2):
             kafka.nodes[1].signal(signal.SIGSTOP)
             watch.await_value(0, "lagwatch_up")

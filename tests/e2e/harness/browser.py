@@ -68,11 +68,14 @@ class Browser(Process):
         self._call("/actions", {"actions": [{"type": "key", "id": "keys", "actions": strokes}]})
 
     def click(self, text: str) -> None:
-        """Follows the link with that text, by keyboard."""
+        """Follows the link with that text by keyboard, and waits for the new page."""
         script = """const link = [...document.links].find((a) => a.textContent === arguments[0]);
             link?.focus(); return !!link"""
         eventually(lambda: self.run(script, text), 30, self.text)
+        heading = "return document.querySelector('h1')?.textContent"
+        before = self.run(heading)
         self._press("\ue007")
+        eventually(lambda: self.run(heading) not in (None, before), 30, self.text)
 
     def type(self, selector: str, text: str) -> None:
         self.run("document.querySelector(arguments[0]).focus()", selector)

@@ -2,7 +2,6 @@
 
 import base64
 import functools
-import socket
 import struct
 import subprocess
 import uuid
@@ -14,9 +13,9 @@ from typing import Any, Self
 from confluent_kafka import KafkaException, Producer
 from confluent_kafka.admin import AdminClient, NewTopic
 
+from harness import wire
 from harness.system import CACHE, ROOT, Process, eventually, free_port
 
-LIST_OFFSETS, OFFSET_COMMIT, OFFSET_FETCH, FIND_COORDINATOR, DELETE_RECORDS = 2, 8, 9, 10, 21
 QUIET = {"log_level": 0}
 JAVA = ["java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
 
@@ -154,39 +153,31 @@ class Kafka:
         It speaks OffsetCommit v2 itself: no client sends a name that is empty or not UTF-8, and
         librdkafka's admin client can crash while a coordinator is being elected.
         """
-        name = _string(group.encode() if isinstance(group, str) else group)
-        body = name + struct.pack(">ihqi", -1, 0, -1, 1) + _string(topic.encode())
-        body += struct.pack(">i", len(offsets))
-        body += b"".join(struct.pack(">iqh", *item, 0) for item in offsets.items())
+        commit = wire.commit(group, [wire.topic_offsets(topic, offsets)])
 
         def attempt() -> bool:
             for node in self.ids:
-                errors = self._ask(node, OFFSET_COMMIT, 2, body)[-6 * len(offsets) :]
+                (reply,) = wire.exchange(self.ports[node]["PLAINTEXT"], [commit])
+                errors = reply[-6 * len(offsets) :]
                 if not any(code for _, code in struct.iter_unpack(">ih", errors)):
                     return True
             # This makes a new cluster create its offsets topic.
-            self._ask(1, FIND_COORDINATOR, 0, name)
+            self._ask(wire.FIND_COORDINATOR, 0, wire.string(group))
             return False
 
         eventually(attempt, 120, f"committing for {group!r}")
 
     def has_commits(self, group: str) -> bool:
-        reply = self._ask(1, OFFSET_FETCH, 2, _string(group.encode()) + struct.pack(">i", -1))
+        reply = self._ask(wire.OFFSET_FETCH, 2, wire.string(group) + struct.pack(">i", -1))
         return int.from_bytes(reply[4:8]) > 0
 
     def end_offset(self, topic: str) -> int:
         """Of partition 0."""
-        body = struct.pack(">ii", -1, 1) + _string(topic.encode()) + struct.pack(">iiq", 1, 0, -1)
-        return int.from_bytes(self._ask(1, LIST_OFFSETS, 1, body)[-8:], signed=True)
+        body = struct.pack(">ii", -1, 1) + wire.string(topic) + struct.pack(">iiq", 1, 0, -1)
+        return int.from_bytes(self._ask(wire.LIST_OFFSETS, 1, body)[-8:], signed=True)
 
-    def _ask(self, node: int, api: int, version: int, body: bytes) -> bytes:
-        request = struct.pack(">hhih", api, version, 0, 0) + body
-        with socket.create_connection(("127.0.0.1", self.ports[node]["PLAINTEXT"]), 30) as broker:
-            broker.sendall(struct.pack(">i", len(request)) + request)
-            with broker.makefile("rb") as reply:
-                if len(size := reply.read(4)) < 4:
-                    raise ConnectionResetError
-                return reply.read(int.from_bytes(size))
+    def _ask(self, api: int, version: int, body: bytes) -> bytes:
+        return wire.exchange(self.ports[1]["PLAINTEXT"], [wire.request(api, version, body)])[0]
 
     def commit_many(self, groups: Sequence[str], topic: str, offsets: Mapping[int, int]) -> None:
         self.commit(groups[0], topic, offsets)
@@ -195,9 +186,9 @@ class Kafka:
 
     def purge(self, topic: str, offsets: Mapping[int, int]) -> None:
         """confluent-kafka's delete_records drops a reference to its argument, and crashes later."""
-        body = struct.pack(">i", 1) + _string(topic.encode()) + struct.pack(">i", len(offsets))
-        body += b"".join(struct.pack(">iq", *item) for item in offsets.items())
-        reply = self._ask(1, DELETE_RECORDS, 1, body + struct.pack(">i", 30_000))
+        partitions = wire.array([struct.pack(">iq", *item) for item in offsets.items()])
+        body = wire.array([wire.string(topic) + partitions]) + struct.pack(">i", 30_000)
+        reply = self._ask(wire.DELETE_RECORDS, 1, body)
         assert not any(code for *_, code in struct.iter_unpack(">iqh", reply[-14 * len(offsets) :]))
 
     def __enter__(self) -> Self:
@@ -206,7 +197,3 @@ class Kafka:
     def __exit__(self, *_: object) -> None:
         for node in self.nodes.values():
             node.kill()
-
-
-def _string(data: bytes) -> bytes:
-    return struct.pack(">h", len(data)) + data

@@ -35,6 +35,24 @@ def run(*arguments: object, **options: Any) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
 
 
+def preloading(library: object, **env: str) -> dict[str, str]:
+    """An environment for a lagwatch, which may be a sanitized one."""
+    sanitized = {"ASAN_OPTIONS": "verify_asan_link_order=0", "NSS_WRAPPER_DISABLE_DEEPBIND": "1"}
+    return {"LD_PRELOAD": str(library), **sanitized, **env}
+
+
+class WallClock:
+    """The wall clock of a lagwatch that is started with `env`."""
+
+    def __init__(self, folder: Path) -> None:
+        self._file = folder / "clock-step"
+        self.env = preloading(ROOT / "build/libclock_step.so", CLOCK_STEP_FILE=str(self._file))
+
+    def set_ahead(self, seconds: int) -> None:
+        self._file.with_suffix(".new").write_text(str(seconds))
+        self._file.with_suffix(".new").rename(self._file)
+
+
 class Metrics:
     """One scrape. It refuses a series that appears twice."""
 

@@ -24,6 +24,7 @@ class Endpoint:
         self,
         reply: Callable[[str, Message, bytes], tuple[int, Any]],
         tls: ssl.SSLContext | None = None,
+        address: tuple[str, int] | None = None,
     ) -> None:
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self) -> None:
@@ -39,10 +40,11 @@ class Endpoint:
             def log_message(self, *_: Any) -> None:
                 pass
 
-        self._server = ThreadingHTTPServer(("127.0.0.1", free_port()), Handler)
+        self._server = ThreadingHTTPServer(address or ("127.0.0.1", free_port()), Handler)
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
-        self.url = f"http{'s' if tls else ''}://127.0.0.1:{self._server.server_port}"
+        host, port = self._server.socket.getsockname()
+        self.url = f"http{'s' if tls else ''}://{host}:{port}"
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
 
     def __enter__(self) -> Self:

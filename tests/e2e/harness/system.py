@@ -38,7 +38,9 @@ def free_port() -> int:
         return port
 
 
-def eventually[T](probe: Callable[[], T | None], timeout: float = 60, what: object = "") -> T:
+def eventually[T](
+    probe: Callable[[], T | None], timeout: float = 60, what: object = "", every: float = 0.25
+) -> T:
     """Returns the probe's first true result. One that cannot connect is tried again."""
     deadline = time.monotonic() + timeout
     while True:
@@ -51,7 +53,7 @@ def eventually[T](probe: Callable[[], T | None], timeout: float = 60, what: obje
         if time.monotonic() > deadline:
             detail = what() if callable(what) else what
             raise AssertionError(f"still {result!r} after {timeout} s: {detail}")
-        time.sleep(0.25)
+        time.sleep(every)
 
 
 class Process:
