@@ -3,8 +3,8 @@
 FUZZ_SECONDS ?= 600
 SIM_SEED ?= $(shell date +%s)
 
-.PHONY: score score-sim chaos bench bench-micro fuzz sanitize sanitize-address sanitize-thread \
-	test-versions test-peer
+.PHONY: score score-sim chaos bench bench-limits bench-micro fuzz sanitize sanitize-address \
+	sanitize-thread test-versions test-peer
 
 score: lagwatch test-tools
 	$(PYTHON) -m scenarios.suite
@@ -17,7 +17,10 @@ chaos: lagwatch test-tools
 	CHAOS_MINUTES=20 $(PYTEST) -s tests/e2e/test_chaos.py
 
 bench: lagwatch test-tools
-	$(PYTHON) tests/bench/compare.py $(BENCH_ARGS)
+	$(PYTHON) -u tests/bench/compare.py $(BENCH_ARGS)
+
+bench-limits: lagwatch test-tools
+	$(PYTHON) -u tests/bench/limits.py $(BENCH_ARGS)
 
 bench-micro: $(BUILD)/build.ninja
 	$(NINJA) -C $(BUILD) micro_bench

@@ -1,72 +1,116 @@
-"""A real broker with 10,000 partitions, 2,000 groups and 100,000 commits."""
+"""Real brokers, filled and kept busy. 200 topics are 10,000 partitions and 100,000 commits."""
 
 import multiprocessing
 import random
 import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from confluent_kafka import Consumer, ConsumerGroupTopicPartitions, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient
+from confluent_kafka import Consumer, TopicPartition
+from harness import wire
 from harness.kafka import QUIET, Kafka
+from harness.system import eventually
 
-TOPICS = [f"topic-{number:03}" for number in range(200)]
-GROUPS = {f"group-{number:04}": TOPICS[number % 200] for number in range(2000)}
 PARTITIONS = range(50)
-LIVE = list(GROUPS)[:200]
+READERS = 10  # Groups on each topic.
 
 
-def large_cluster(folder: Path) -> Kafka:
-    settings = {"log.index.size.max.bytes": 1024, "offsets.topic.num.partitions": 50}
-    kafka = Kafka(folder, settings=settings, java=["-Xmx4g", "-XX:TieredStopAtLevel=4"])
-    for first in range(0, len(TOPICS), 20):
-        kafka.create(*TOPICS[first : first + 20], partitions=len(PARTITIONS))
-    for topic in TOPICS:
-        for partition in PARTITIONS:
-            kafka.producer.produce(topic, b"x", partition=partition)
-    assert kafka.producer.flush(600) == 0
-    for topic in TOPICS:
-        groups = [group for group, read in GROUPS.items() if read == topic]
-        kafka.commit_many(groups, topic, dict.fromkeys(PARTITIONS, 0))
-    return kafka
+def topic_of(number: int) -> str:
+    return f"topic-{number:03}"
 
 
-def _keep_busy(brokers: str, interval: float) -> None:
-    client = {"bootstrap.servers": brokers, **QUIET}
-    producer, admin = Producer(client | {"acks": 1, "linger.ms": 200}), AdminClient(client)
-    members = {}
-    for group in LIVE:
-        members[group] = Consumer(client | {"group.id": group, "enable.auto.commit": False})
-        # They own their partitions and commit them, but fetch nothing: two cores would not do.
-        members[group].subscribe(
-            [GROUPS[group]], on_assign=lambda c, ps: (c.assign(ps), c.pause(ps))
-        )
-    ends = {topic: [1] * len(PARTITIONS) for topic in TOPICS}
-    while True:
-        began = time.monotonic()
-        for group, topic in GROUPS.items():
-            offsets = [TopicPartition(topic, *item) for item in enumerate(ends[topic])]
-            if group in members:
-                members[group].poll(0)
-                members[group].commit(offsets=offsets)
-            else:
-                last = admin.alter_consumer_group_offsets(
-                    [ConsumerGroupTopicPartitions(group, offsets)]
-                )
-                if group.endswith("00"):
-                    last[group].exception()
-        for topic in TOPICS:
+def groups_of(topic: int) -> list[str]:
+    return [f"group-{READERS * topic + reader:04}" for reader in range(READERS)]
+
+
+def broker(folder: Path, nodes: int = 1, **options: Any) -> Kafka:
+    settings = {
+        "log.index.size.max.bytes": 1024,
+        "offsets.topic.num.partitions": 50,
+        # The load has few connections, and each would wait this long for every commit.
+        "group.coordinator.append.linger.ms": 0,
+    }
+    java = ["-Xmx4g", "-XX:TieredStopAtLevel=4"]
+    return Kafka(folder, nodes, settings=settings, java=java, **options)
+
+
+def fill(kafka: Kafka, topics: range) -> None:
+    """Each partition gets one record, and each group a commit before it."""
+    for first in topics[::20]:
+        names = [topic_of(number) for number in range(first, min(first + 20, topics.stop))]
+        kafka.create(*names, partitions=len(PARTITIONS))
+        for name in names:
             for partition in PARTITIONS:
-                for _ in range(count := random.randint(1, 4)):
-                    producer.produce(topic, b"x", partition=partition)
-                ends[topic][partition] += count
-        producer.flush(60)
-        time.sleep(max(0, began + interval - time.monotonic()))
+                kafka.producer.produce(name, b"x", partition=partition)
+        eventually(lambda: kafka.producer.flush(60) == 0, 600)
+    for number in topics:
+        kafka.commit_many(groups_of(number), topic_of(number), dict.fromkeys(PARTITIONS, 0))
 
 
-def keep_busy(brokers: str, interval: float) -> multiprocessing.process.BaseProcess:
-    """In each interval, every end offset moves and every group commits. 200 have a member."""
-    load = multiprocessing.get_context("spawn").Process(
-        target=_keep_busy, args=(brokers, interval), daemon=True
-    )
-    load.start()
-    return load
+def send(port: int, requests: Sequence[bytes]) -> None:
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda lane: wire.exchange(port, requests[lane::4]), range(4)))
+
+
+def port_of(kafka: Kafka) -> int:
+    return kafka.ports[1]["PLAINTEXT"]
+
+
+def _rounds(period: float) -> Iterator[int]:
+    due = time.monotonic()
+    for number in range(1, 2**63):
+        yield number
+        due = max(due + period, time.monotonic() - period)
+        time.sleep(max(0, due - time.monotonic()))
+
+
+def busy(port: int, topics: int, interval: float) -> None:
+    """In each interval, every end offset moves and every group commits. A tenth have a member."""
+    client = {"bootstrap.servers": f"127.0.0.1:{port}", "enable.auto.commit": False, **QUIET}
+    members = [Consumer(client | {"group.id": groups_of(number)[0]}) for number in range(topics)]
+    for number, member in enumerate(members):
+        # They own their partitions and commit them, but fetch nothing: two cores would not do.
+        member.subscribe([topic_of(number)], on_assign=lambda c, ps: (c.assign(ps), c.pause(ps)))
+    ends = [dict.fromkeys(PARTITIONS, 1) for _ in members]
+    for _ in _rounds(interval):
+        batches = {count: wire.record_batch(count) for count in range(1, 5)}
+        requests = []
+        for number, member in enumerate(members):
+            topic, end = topic_of(number), ends[number]
+            if member.poll(0) is None and member.assignment():
+                member.commit(offsets=[TopicPartition(topic, *item) for item in end.items()])
+            offsets = [wire.topic_offsets(topic, end)]
+            requests += [wire.commit(group, offsets) for group in groups_of(number)[1:]]
+            counts = random.choices(list(batches), k=len(PARTITIONS))
+            requests.append(wire.produce(topic, [batches[count] for count in counts]))
+            ends[number] = {partition: end[partition] + counts[partition] for partition in end}
+        send(port, requests)
+
+
+def commits(port: int, topics: int, per_second: float) -> None:
+    """That many commit records a second, or as many as the broker takes."""
+    offsets = dict.fromkeys(PARTITIONS, 0)
+    requests = [
+        wire.commit(group, [wire.topic_offsets(topic_of(number), offsets)])
+        for number in range(topics)
+        for group in groups_of(number)
+    ]
+    shares = [requests[first : first + 200] for first in range(0, len(requests), 200)]
+    for number in _rounds(200 * len(PARTITIONS) / per_second):
+        send(port, shares[number % len(shares)])
+
+
+@contextmanager
+def beside(work: Callable[..., None], *arguments: object) -> Iterator[None]:
+    """Runs endless `work` in a process of its own."""
+    context = multiprocessing.get_context("spawn")
+    process = context.Process(target=work, args=arguments, daemon=True)
+    process.start()
+    try:
+        yield
+        assert process.is_alive()
+    finally:
+        process.kill()

@@ -1,0 +1,140 @@
+"""`make bench-limits`: small, huge and distant clusters, sidecars, and a flood of commits."""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import fixture
+from distance import relay
+from harness import wire
+from harness.kafka import Kafka
+from harness.system import eventually, free_port
+from monitors import Monitor, cpu_of, lagwatch, refresh
+
+INTERVAL = 10
+PER_TOPIC = fixture.READERS * len(fixture.PARTITIONS)
+
+
+def time_polls(name: str, kafka: Kafka, lags: int, *flags: str) -> None:
+    for mode in ("auto", "never"):
+        with lagwatch(name, kafka, INTERVAL, f"--offsets-topic={mode}", *flags) as monitor:
+            began = time.monotonic()
+            monitor.await_lags(lags)
+            whole = time.monotonic() - began
+            time.sleep(3 * INTERVAL * (mode == "auto"))
+            names = ["duration_seconds_sum", "duration_seconds_count", "overruns_total"]
+            before = [monitor.value(f"lagwatch_poll_{name}") for name in names]
+            (cost,) = refresh([monitor], INTERVAL, 3)
+            seconds, polls, overruns = (
+                monitor.value(f"lagwatch_poll_{name}") - value
+                for name, value in zip(names, before, strict=True)
+            )
+            print(
+                f"{name}, offsets_topic {mode}: whole after {whole:.0f} s, then "
+                f"{seconds / polls:.2f} s a poll, {overruns:.0f} overruns, {cost.cpu:.2f} s of CPU, "
+                f"{monitor.mib():.0f} MiB, {monitor.lags()} of {lags} lags"
+            )
+
+
+@contextmanager
+def sidecar(kafka: Kafka, name: str) -> Iterator[None]:
+    """Runs beside other measurements, since it needs minutes and disturbs none."""
+    with lagwatch(name, kafka, INTERVAL, "--group=group-0000") as monitor:
+        monitor.await_lags(len(fixture.PARTITIONS))
+        began, before = time.monotonic(), cpu_of(monitor)
+        yield
+        seconds = time.monotonic() - began
+        for _ in range(round(seconds / INTERVAL)):
+            monitor.scrape()
+        print(
+            f"A sidecar on {name}: {(cpu_of(monitor) - before) / seconds:.3%} of a core, "
+            f"{monitor.mib():.1f} MiB, of which {monitor.mib('RssFile'):.1f} are mapped libraries"
+        )
+
+
+def cost_per_series(kafka: Kafka, topics: int) -> None:
+    with lagwatch("", kafka, 1.5) as monitor, sidecar(kafka, f"{topics} topics"):
+        monitor.await_lags(topics * PER_TOPIC)
+        refresh([monitor], 1.5, 5)
+        (cost,) = refresh([monitor], 1.5, 60)
+        series = monitor.value("lagwatch_series")
+        print(
+            f"{topics * len(fixture.PARTITIONS)} partitions and {topics * fixture.READERS} groups: "
+            f"{1e6 * cost.cpu / series:.2f} µs and {monitor.mib() * 2**20 / series:.0f} bytes a series"
+        )
+
+
+def cpu_and_records(monitor: Monitor, seconds: float) -> tuple[float, float]:
+    """Each for one second."""
+    records = monitor.value("lagwatch_offsets_topic_records_total")
+    (cost,) = refresh([monitor], INTERVAL, round(seconds / INTERVAL))
+    records = monitor.value("lagwatch_offsets_topic_records_total") - records
+    return cost.cpu / INTERVAL, records / seconds
+
+
+def flood(kafka: Kafka, topics: int) -> None:
+    with lagwatch("", kafka, INTERVAL) as monitor:
+        eventually(lambda: monitor.value("lagwatch_offsets_topic_up"), 120, every=3)
+        quiet, _ = cpu_and_records(monitor, 20)
+        with fixture.beside(fixture.commits, fixture.port_of(kafka), topics, 50_000):
+            time.sleep(2 * INTERVAL)
+            cpu, records = cpu_and_records(monitor, 40)
+            print(f"{records:.0f} commits a second: {cpu:.1%} of a core, against {quiet:.1%}")
+        with fixture.beside(fixture.commits, fixture.port_of(kafka), topics, 1e9):
+            eventually(lambda: "not keeping up" in monitor.output(), 120, monitor.output)
+            time.sleep(3 * INTERVAL)
+            print(
+                "As many as the broker takes: the tail gave way, lagwatch_offsets_topic_up is "
+                f"{monitor.value('lagwatch_offsets_topic_up'):.0f}, and {monitor.lags()} lags remain"
+            )
+
+
+def large(folder: Path) -> None:
+    with ExitStack() as stack:
+        kafka = stack.enter_context(
+            fixture.broker(folder, listeners={"FAR": "PLAINTEXT"}, start=False)
+        )
+        far = f"127.0.0.1:{(port := free_port())}"
+        kafka.settings["advertised.listeners"] = f"PLAINTEXT://{kafka.brokers},FAR://{far}"
+        kafka.start()
+        for first, last in [(0, 20), (20, 200)]:
+            fixture.fill(kafka, range(first, last))
+            cost_per_series(kafka, last)
+        with fixture.beside(relay, kafka.ports[1]["FAR"], port, 0.07):
+            time_polls("70 ms away", kafka, 200 * PER_TOPIC, f"--brokers={far}")
+        flood(kafka, 200)
+
+
+def partitions(folder: Path) -> None:
+    # One broker would need more open files than many machines allow.
+    with fixture.broker(folder, 2) as kafka:
+        fixture.fill(kafka, range(500))
+        time_polls("25,000 partitions", kafka, 500 * PER_TOPIC)
+
+
+def groups(folder: Path) -> None:
+    with fixture.broker(folder) as kafka:
+        kafka.create("t", partitions=2)
+        kafka.commit("group-0", "t", {0: 0, 1: 0})
+        offsets = [wire.topic_offsets("t", {0: 0, 1: 0})]
+        time.sleep(5)
+        commits = [wire.commit(f"group-{number}", offsets) for number in range(65_000)]
+        fixture.send(fixture.port_of(kafka), commits)
+        time_polls("65,000 groups", kafka, 130_000)
+
+
+def main() -> None:
+    cases = {case.__name__: case for case in (large, partitions, groups)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=cases)
+    only = parser.parse_args().only
+    for name in [only] if only else cases:
+        with tempfile.TemporaryDirectory() as folder:
+            cases[name](Path(folder))
+
+
+if __name__ == "__main__":
+    main()
