@@ -91,7 +91,7 @@ def busy(port: int, topics: int, interval: float) -> None:
 
 
 def commits(port: int, topics: int, per_second: float) -> None:
-    """That many commit records a second, or as many as the broker takes."""
+    """That many commit records a second."""
     offsets = dict.fromkeys(PARTITIONS, 0)
     requests = [
         wire.commit(group, [wire.topic_offsets(topic_of(number), offsets)])
@@ -101,6 +101,14 @@ def commits(port: int, topics: int, per_second: float) -> None:
     shares = [requests[first : first + 200] for first in range(0, len(requests), 200)]
     for number in _rounds(200 * len(PARTITIONS) / per_second):
         send(port, shares[number % len(shares)])
+
+
+def flood(port: int, topics: int) -> None:
+    """As many commit records as the broker takes, from groups whose names start with "flood"."""
+    offsets = [wire.topic_offsets(topic_of(n), dict.fromkeys(PARTITIONS, 0)) for n in range(topics)]
+    requests = [wire.commit(f"flood-{number}", offsets) for number in range(8)] * 50
+    while True:
+        send(port, requests)
 
 
 @contextmanager

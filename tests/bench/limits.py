@@ -75,7 +75,7 @@ def cpu_and_records(monitor: Monitor, seconds: float) -> tuple[float, float]:
     return cost.cpu / INTERVAL, records / seconds
 
 
-def flood(kafka: Kafka, topics: int) -> None:
+def cost_of_commits(kafka: Kafka, topics: int) -> None:
     with lagwatch("", kafka, INTERVAL) as monitor:
         eventually(lambda: monitor.value("lagwatch_offsets_topic_up"), 120, every=3)
         quiet, _ = cpu_and_records(monitor, 20)
@@ -83,13 +83,6 @@ def flood(kafka: Kafka, topics: int) -> None:
             time.sleep(2 * INTERVAL)
             cpu, records = cpu_and_records(monitor, 40)
             print(f"{records:.0f} commits a second: {cpu:.1%} of a core, against {quiet:.1%}")
-        with fixture.beside(fixture.commits, fixture.port_of(kafka), topics, 1e9):
-            eventually(lambda: "not keeping up" in monitor.output(), 120, monitor.output)
-            time.sleep(3 * INTERVAL)
-            print(
-                "As many as the broker takes: the tail gave way, lagwatch_offsets_topic_up is "
-                f"{monitor.value('lagwatch_offsets_topic_up'):.0f}, and {monitor.lags()} lags remain"
-            )
 
 
 def large(folder: Path) -> None:
@@ -105,7 +98,22 @@ def large(folder: Path) -> None:
             cost_per_series(kafka, last)
         with fixture.beside(relay, kafka.ports[1]["FAR"], port, 0.07):
             time_polls("70 ms away", kafka, 200 * PER_TOPIC, f"--brokers={far}")
-        flood(kafka, 200)
+        cost_of_commits(kafka, 200)
+
+
+def flood(folder: Path) -> None:
+    with fixture.broker(folder) as kafka:
+        fixture.fill(kafka, range(20))
+        with lagwatch("", kafka, 2, "--exclude-group=/flood.*/") as monitor:
+            eventually(lambda: monitor.value("lagwatch_offsets_topic_up"))
+            with fixture.beside(fixture.flood, fixture.port_of(kafka), 20):
+                eventually(lambda: "not keeping up" in monitor.output(), 90, monitor.output)
+                kafka.produce(fixture.topic_of(0), 9)
+                kafka.commit("group-0000", fixture.topic_of(0), {0: 4})
+                moved = 'lag{consumergroup="group-0000",topic="topic-000",partition="0"} 6'
+                eventually(lambda: moved in monitor.get("/metrics"), 10)
+                assert monitor.value("lagwatch_offsets_topic_up") == 0
+                print("In a flood the tail gave way and said so, and polling saw the next commit")
 
 
 def partitions(folder: Path) -> None:
@@ -127,7 +135,7 @@ def groups(folder: Path) -> None:
 
 
 def main() -> None:
-    cases = {case.__name__: case for case in (large, partitions, groups)}
+    cases = {case.__name__: case for case in (large, flood, partitions, groups)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=cases)
     only = parser.parse_args().only
