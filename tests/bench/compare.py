@@ -106,7 +106,8 @@ def measure_journal(monitor: Monitor, state: Path, interval: float) -> None:
     )
 
 
-def table(kafka: Kafka, title: str, interval: float, cycles: int) -> None:
+def table(kafka: Kafka, interval: float, cycles: int, *, busy: bool) -> None:
+    title = "Busy" if busy else "Idle"
     print(f"\n| {title} | Own CPU | Peak memory | Scrape | Broker CPU |\n|---|---|---|---|---|")
     # The broker's compiler would otherwise be charged to whoever comes first.
     with lagwatch("warm-up", kafka, 2, "--offsets-topic=never"):
@@ -115,8 +116,9 @@ def table(kafka: Kafka, title: str, interval: float, cycles: int) -> None:
     rest = alone(kafka, partial(lagwatch, "lagwatch", kafka, interval), interval, cycles, rest)
     for program, start in PEERS.items():
         if shutil.which(program):
-            rest = alone(kafka, partial(start, kafka, interval), interval, PEER_CYCLES, rest)
-    side_by_side(kafka, interval, cycles, title == "Busy")
+            peer = partial(start, kafka, interval, busy)
+            rest = alone(kafka, peer, interval, PEER_CYCLES, rest)
+    side_by_side(kafka, interval, cycles, busy)
 
 
 def main() -> None:
@@ -128,12 +130,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, fixture.broker(Path(folder)) as kafka:
         fixture.fill(kafka, range(TOPICS))
         if arguments.idle_interval:
-            table(kafka, "Idle", arguments.idle_interval, arguments.cycles)
+            table(kafka, arguments.idle_interval, arguments.cycles, busy=False)
         if arguments.busy_interval:
             with fixture.beside(
                 fixture.busy, fixture.port_of(kafka), TOPICS, arguments.busy_interval
             ):
-                table(kafka, "Busy", arguments.busy_interval, arguments.cycles)
+                table(kafka, arguments.busy_interval, arguments.cycles, busy=True)
 
 
 if __name__ == "__main__":

@@ -35,7 +35,8 @@ class Monitor(Process):
         return fetch(f"http://127.0.0.1:{self.port}{path}", 300).decode()
 
     def lags(self) -> int:
-        return self.get("/metrics").count(f"\n{self.lag_family}{{")
+        """Of the fixture's groups. Burrow adds one of its own."""
+        return len(re.findall(rf'\n{self.lag_family}{{[^}}]*"group-', self.get("/metrics")))
 
     def await_lags(self, count: int) -> None:
         eventually(lambda: self.lags() == count, 300, self.output, every=2)
@@ -67,7 +68,7 @@ def lagwatch(name: str, kafka: Kafka, interval: float, *flags: str) -> Monitor:
     return Monitor(name, kafka, port, [*command, *map("=".join, settings.items())])
 
 
-def kminion(kafka: Kafka, _interval: float) -> Monitor:
+def kminion(kafka: Kafka, _interval: float, _busy: bool) -> Monitor:
     port = free_port()
     env = {
         "KAFKA_BROKERS": kafka.brokers,
@@ -79,13 +80,14 @@ def kminion(kafka: Kafka, _interval: float) -> Monitor:
     return Monitor("KMinion", kafka, port, ["kminion"], env, family)
 
 
-def kafka_exporter(kafka: Kafka, _interval: float) -> Monitor:
+def kafka_exporter(kafka: Kafka, _interval: float, _busy: bool) -> Monitor:
     port = free_port()
     flags = [f"--kafka.server={kafka.brokers}", f"--web.listen-address=127.0.0.1:{port}"]
     return Monitor("kafka_exporter", kafka, port, ["kafka_exporter", *flags])
 
 
-def burrow(kafka: Kafka, interval: float) -> Monitor:
+def burrow(kafka: Kafka, interval: float, busy: bool) -> Monitor:
+    """On a busy cluster it is spared the reading of old commits."""
     port = free_port()
     folder = kafka.folder / f"burrow-{port}"
     folder.mkdir()
@@ -101,6 +103,7 @@ def burrow(kafka: Kafka, interval: float) -> Monitor:
         [consumer.bench]
         class-name = "kafka"
         cluster = "bench"
+        start-latest = {str(busy).lower()}
         servers = ["{kafka.brokers}"]
         client-profile = "default"
     """)
