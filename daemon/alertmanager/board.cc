@@ -45,7 +45,7 @@ void Board::Post(const Report& report, Duration wall_offset) {
     entries.try_emplace(labels, std::move(entry));
   }
   entries_ = std::move(entries);
-  changed_.notify_all();
+  changed_.NotifyAll();
 }
 
 std::string Board::Render(const Alert& alert, Time wall_now) const {
@@ -88,8 +88,13 @@ Board::News Board::Since(std::uint64_t version, bool resend) const {
 }
 
 void Board::Await(std::uint64_t version, Duration most, const std::stop_token& stop) const {
+  const std::stop_callback wake(stop, [this] {
+    const std::scoped_lock lock(mutex_);
+    changed_.NotifyAll();
+  });
   std::unique_lock lock(mutex_);
-  changed_.wait_for(lock, stop, most, [&] { return version_ > version; });
+  changed_.WaitUntil(lock, std::chrono::steady_clock::now() + most,
+                     [&] { return version_ > version || stop.stop_requested(); });
 }
 
 Duration Board::resend_period() const {

@@ -2,7 +2,6 @@
 // queues up behind one that is down. Thread-safe.
 #pragma once
 
-#include <condition_variable>
 #include <cstdint>
 #include <map>
 #include <mutex>
@@ -10,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "daemon/steady_condition.h"
 #include "model/report.h"
 
 namespace lagwatch::alertmanager {
@@ -47,7 +47,7 @@ class Board {
   std::string Render(const Alert& alert, Time wall_now) const;
 
   mutable std::mutex mutex_;
-  mutable std::condition_variable_any changed_;
+  mutable SteadyCondition changed_;
   BoardOptions options_;
   Duration wall_offset_{};
   std::map<Labels, Entry> entries_;

@@ -123,7 +123,7 @@ bool PollLoop::Stop(Duration patience) {
   std::unique_lock lock(mutex_);
   stopping_ = true;
   lock.unlock();
-  wake_.notify_all();
+  wake_.NotifyAll();
   collector_->Interrupt();
   return done_.wait_for(patience) == std::future_status::ready;
 }
@@ -157,7 +157,7 @@ void PollLoop::Run() {
   Wanted wanted;
   auto tick = std::chrono::steady_clock::now();
   std::unique_lock lock(mutex_);
-  while (!wake_.wait_until(lock, tick, [&] { return stopping_; })) {
+  while (!wake_.WaitUntil(lock, tick, [&] { return stopping_; })) {
     std::optional<Config> config = std::exchange(next_config_, std::nullopt);
     lock.unlock();
     if (config) Apply(std::move(*config));

@@ -1,7 +1,6 @@
 // Collects, evaluates, renders and publishes on a fixed cadence, on a thread of its own.
 #pragma once
 
-#include <condition_variable>
 #include <future>
 #include <memory>
 #include <mutex>
@@ -12,6 +11,7 @@
 #include "daemon/clock.h"
 #include "daemon/config/config.h"
 #include "daemon/serve/showcase.h"
+#include "daemon/steady_condition.h"
 #include "journal/journal.h"
 
 namespace lagwatch {
@@ -43,7 +43,7 @@ class PollLoop {
   alertmanager::Notifier notifier_;
 
   std::mutex mutex_;  // Guards these three.
-  std::condition_variable wake_;
+  SteadyCondition wake_;
   bool stopping_ = false;
   std::optional<Config> next_config_;
   std::future<void> done_;

@@ -90,6 +90,8 @@ def test_no_crash_no_false_alert_and_no_growth(tmp_path):
         while time.monotonic() < end:
             done.append(dice.choice(sorted(faults)))
             faults[done[-1]]()
+            watch.await_polls(6)
+            watch.await_value(None, "lagwatch_blind_spots")
             watch.await_value(3, "kafka_brokers")
             watch.await_value(0, "kafka_topic_partition_under_replicated_partition")
             time.sleep(5)

@@ -1,4 +1,4 @@
-"""The process itself: its port, reloads and pushing. None of this needs a broker."""
+"""The process itself: its port, reloads and pushing."""
 
 import http.client
 import json
@@ -184,7 +184,12 @@ def test_every_address_of_a_name_gets_the_alerts_as_replicas_come(tmp_path, blin
         watch.await_value(None, "lagwatch_alertmanager_up", address=addresses[0])
 
 
-def test_a_firing_alert_outlasts_a_step_of_the_wall_clock(tmp_path, blind):
+def test_polls_and_a_firing_alert_outlast_a_step_of_the_wall_clock(kafka, tmp_path):
+    kafka.create("stepped")
+    kafka.produce("stepped", 50)
+    kafka.commit("stepped", "stepped", {0: 0})
+    config = {"brokers": kafka.brokers, "group": "stepped", "interval": "500ms", "window": "5s"}
+    config["rules"] = {"KafkaLagHigh": {"max_lag": 10, "for": "0"}}
     clock, ends = WallClock(tmp_path), []
 
     def take(_path, _headers, body):
@@ -193,12 +198,14 @@ def test_a_firing_alert_outlasts_a_step_of_the_wall_clock(tmp_path, blind):
 
     with (
         Endpoint(take) as endpoint,
-        Lagwatch(tmp_path, config=blind | {"alertmanager": endpoint.url}, env=clock.env) as watch,
+        Lagwatch(tmp_path, config=config | {"alertmanager": endpoint.url}, env=clock.env) as watch,
     ):
         for step in (0, 86_400, -86_400):
             clock.set_ahead(step)
+            watch.await_polls(6)
+            ends.clear()
             eventually(lambda step=step: ends and 0 < ends[-1] - time.time() - step < 3600)
-        assert (watch.fired(), "RESOLVED" in watch.output()) == (["LagwatchBlind"], False)
+        assert (watch.fired(), "RESOLVED" in watch.output()) == (["KafkaLagHigh"], False)
 
 
 def test_alerts_arrive_once_alertmanager_is_back_and_a_bad_one_is_left_out(kafka, tmp_path):
@@ -226,6 +233,7 @@ def test_alerts_arrive_once_alertmanager_is_back_and_a_bad_one_is_left_out(kafka
             "interval": "500ms",
             "window": "15s",
             "expect": "always",
+            "topic": "t",
             "rules": {"KafkaLagHigh": {"max_lag": 10, "for": "0"}},
             "alertmanager": endpoint.url.replace("//", "//me:p%40ss@"),
         }

@@ -124,6 +124,11 @@ class Lagwatch(Process):
             lambda: f"{name}{labels} is {self.value(name, **labels)}\n{self.output()[-3000:]}",
         )
 
+    def await_polls(self, count: int) -> None:
+        name = "lagwatch_poll_duration_seconds_count"
+        wanted = (self.value(name) or 0) + count
+        eventually(lambda: (self.value(name) or 0) >= wanted, 90, lambda: self.output()[-3000:])
+
     def firing(self) -> list[str]:
         return sorted(alert["name"] for alert in self.api("alerts?state=firing")["alerts"])
 
