@@ -53,7 +53,6 @@ SANITIZED = -DLAGWATCH_WERROR=OFF -DCMAKE_BUILD_TYPE=Sanitized
 SANITIZED_E2E = $(PYTEST) -n 3 --dist loadfile
 
 sanitize-address: export LAGWATCH_BINARY = $(CURDIR)/build-address/lagwatch
-sanitize-address: export LSAN_OPTIONS = suppressions=$(CURDIR)/tests/leaks.supp
 sanitize-address: test-tools
 	$(CONFIGURE) -B build-address $(SANITIZED) \
 		-DCMAKE_CXX_FLAGS='-Og -fsanitize=address,undefined -fno-sanitize-recover=all'
