@@ -57,6 +57,8 @@ bool NoteSilentBrokers(Cluster& cluster, Freshness fresh) {
     const auto listed = cluster.listed_at.find(broker.id);
     if (listed != cluster.listed_at.end() && fresh(listed->second)) continue;
     all = false;
+    // In an outage of the whole cluster, only an address that has never worked is worth naming.
+    if (listed != cluster.listed_at.end() && !fresh(cluster.metadata_at)) continue;
     // A broker that is new to lagwatch gets as long to answer as any other.
     const auto asked = cluster.first_asked_at.find(broker.id);
     if (asked == cluster.first_asked_at.end() || fresh(asked->second)) continue;
@@ -111,7 +113,7 @@ Snapshot BuildSnapshot(Cluster& cluster, Duration period) {
   }
   snapshot.unwatched.push_back({.reason = "denied", .count = denied});
 
-  if (seen && NoteSilentBrokers(cluster, fresh)) {
+  if (NoteSilentBrokers(cluster, fresh) && seen) {
     const auto note = [&](const char* feature, std::int64_t count, std::string_view what) {
       if (count == 0) return;
       cluster.problems.Note(

@@ -99,6 +99,11 @@ TEST_F(MockCluster, ABrokerIsCalledSilentOnlyOnceItHasHadTimeToAnswer) {
   EXPECT_THAT(BuildSnapshot(cluster, 1s).blind_spots, testing::IsEmpty());
   cluster.metadata_at = cluster.round += 4s;
   EXPECT_EQ(BuildSnapshot(cluster, 1s).blind_spots.size(), 2);
+  // librdkafka leaves the bootstrap address for the advertised ones, so metadata fails too.
+  cluster.listed_at[1] = cluster.round;
+  cluster.round += 4s;
+  EXPECT_THAT(BuildSnapshot(cluster, 1s).blind_spots,
+              testing::ElementsAre(testing::Field(&BlindSpot::subject, "broker 2")));
 }
 
 TEST(GroupList, M8OfTwoBrokersThatListAGroupTheCoordinatorWins) {
