@@ -23,6 +23,19 @@ TimelineEvent EventOf(TimelineEvent::Kind kind, const Member& member, Time at) {
           .host = member.host};
 }
 
+// When the member was handed a partition that it still has, as far as the timeline reaches.
+std::optional<Time> OwnedSince(const MembershipHistory& history, const Member& member,
+                               const Name& topic, PartitionId partition) {
+  std::optional<Time> since;
+  for (const TimelineEvent& event : history.timeline) {
+    if (event.kind != TimelineEvent::Kind::kAssigned || event.member_id != member.id) continue;
+    const TopicPartitions* owned = FindNamed(event.partitions, topic.view());
+    const bool has = owned != nullptr && std::ranges::binary_search(owned->partitions, partition);
+    since = has ? std::optional(since.value_or(event.at)) : std::nullopt;
+  }
+  return since;
+}
+
 }  // namespace
 
 TrackedMember* Roster::Find(const std::string& id) {
@@ -54,7 +67,9 @@ void Roster::NoteOverlaps(std::span<const Member> listed) {
 // The time since the member last moved any commit. A client may commit just as it leaves, and
 // its heir just after, so a long wait that has only now ended counts too.
 std::optional<Duration> Roster::SilenceOf(const Member& member) const {
+  const Cycle& cycle = progress_.cycle;
   std::optional<float> silence;
+  std::optional<float> inherited;
   float waited = 0;
   for (const TopicPartitions& owned : member.assignment) {
     const GroupTopicMemory* topic = FindNamed(progress_.memory.topics, owned.name.view());
@@ -64,9 +79,18 @@ std::optional<Duration> Roster::SilenceOf(const Member& member) const {
       const float still = std::max(commit.still_for, commit.silence);
       const bool waiting = commit.waiting_for > 0 || commit.silence > 0;
       waited = std::max({waited, 2 * commit.waiting_for, commit.silence});
-      if (waiting || commit.moved) silence = std::min(silence.value_or(still), still);
+      if (!waiting && !commit.moved) continue;
+      // A move from about the time of a handover is the previous owner's, and no sign of life.
+      const auto since = OwnedSince(state_.history, member, owned.name, commit.partition);
+      if (since && FromSeconds(still) + cycle.options.interval >= cycle.now() - *since) {
+        const auto held = static_cast<float>(Seconds(cycle.now() - *since));
+        inherited = std::max(inherited.value_or(0), std::min(still, held));
+      } else {
+        silence = std::min(silence.value_or(still), still);
+      }
     }
   }
+  if (!silence) silence = inherited;
   if (!silence) return std::nullopt;
   // On a quiet topic, most of the time since a commit is the producer's silence.
   return FromSeconds(std::min(*silence, waited));

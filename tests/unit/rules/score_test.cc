@@ -203,6 +203,15 @@ TEST(HealthyDay, AnAutoscalerOnANearlyIdleTopicEvictsNobody) {
   EXPECT_THAT(world.sim.pages(), testing::IsEmpty());
 }
 
+TEST(Fault, APartitionHandedToAHungMemberIsNoSignOfLife) {
+  World world(1798229140);
+  world.Begin();
+  world.sim.Run(world.Span(65min, 2h));
+  world.group->cursors[0].heavy = 8min;
+  EXPECT_THAT(world.sim.Run(50min).pages(),
+              testing::ElementsAre("KafkaConsumerRebalanceLoop:poll_timeout"));
+}
+
 TEST(Score, FaultsAreNamed) {
   const std::vector<Fault> faults = Faults();
   const std::uint64_t each =
