@@ -1,7 +1,8 @@
 # The long runs. See docs/testing.md.
 
 FUZZ_SECONDS ?= 600
-SIM_SEED ?= $(shell date +%s)
+# A run takes a thousand seeds in a row, and shares none with an earlier one.
+SIM_SEED ?= $(shell date +%s)0000
 
 .PHONY: score score-sim chaos bench bench-limits bench-micro fuzz sanitize sanitize-address \
 	sanitize-thread test-versions test-peer
