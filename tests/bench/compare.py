@@ -79,12 +79,13 @@ def side_by_side(kafka: Kafka, interval: float, cycles: int, busy: bool) -> None
         for monitor, cost in zip(monitors, costs, strict=True):
             print(f"{figures_of(monitor, cost)} |")
         if busy:
-            (topic,) = json.loads(monitors[1].get("/api/v1/groups/group-0001"))["topics"]
+            _, aged, journalled, _ = monitors
+            (topic,) = json.loads(aged.get("/api/v1/groups/group-0001"))["topics"]
             print(f"\nA day's history has {len(topic['history'])} samples.")
             for monitor in monitors:
-                if monitor is not monitors[2]:
+                if monitor is not journalled:
                     monitor.kill()
-            measure_journal(monitors[2], state, interval)
+            measure_journal(journalled, state, interval)
 
 
 def measure_journal(monitor: Monitor, state: Path, interval: float) -> None:

@@ -4,7 +4,7 @@ import argparse
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import fixture
@@ -86,10 +86,7 @@ def cost_of_commits(kafka: Kafka, topics: int) -> None:
 
 
 def large(folder: Path) -> None:
-    with ExitStack() as stack:
-        kafka = stack.enter_context(
-            fixture.broker(folder, listeners={"FAR": "PLAINTEXT"}, start=False)
-        )
+    with fixture.broker(folder, listeners={"FAR": "PLAINTEXT"}, start=False) as kafka:
         far = f"127.0.0.1:{(port := free_port())}"
         kafka.settings["advertised.listeners"] = f"PLAINTEXT://{kafka.brokers},FAR://{far}"
         kafka.start()
