@@ -46,6 +46,8 @@ struct Alert {
   Time pending_since;
   std::optional<Time> fired_at;
   std::optional<Time> resolved_at;
+  // The causes that it has been given since it fired, in order. The last is `explanation.cause`.
+  std::vector<std::string> causes;
 
   bool operator==(const Alert&) const = default;
 };

@@ -15,7 +15,7 @@ std::span<const AlertSpec> AlertCatalogue() {
       {kHotPartition, "KafkaHotPartition", kWarning, kGroup, 3, {"min_lag", "min_delay"},
        "A few partitions fall behind while the rest keep up."},
       {kPartitionStuck, "KafkaPartitionStuck", kCritical, kGroup, 4, {"min_lag"},
-       "An owned partition's commit stands still while records wait."},
+       "A partition's commit stands still while records wait."},
       {kGroupStopped, "KafkaGroupStopped", kCritical, kGroup, 5, {"min_lag"},
        "A group has no member and no commit while records wait."},
       {kRebalanceLoop, "KafkaConsumerRebalanceLoop", kCritical, kGroup, 6, {"min_count"},
@@ -50,6 +50,10 @@ std::span<const AlertSpec> AlertCatalogue() {
        "Partitions have no leader."},
       {kBlind, "LagwatchBlind", kCritical, kMonitor, 0, {},
        "lagwatch cannot see the cluster, or a lasting part of it."},
+      {kMemberHung, "KafkaMemberHung", kWarning, kGroup, 0, {},
+       "A member was evicted for its poll interval, and has not returned."},
+      {kTopicSilent, "KafkaTopicSilent", kInfo, kCluster, 0, {},
+       "A consumed topic with steady input has had none for unusually long."},
   }};
   // clang-format on
   return kCatalogue;

@@ -32,8 +32,10 @@ enum class AlertKind : std::uint8_t {
   kUnderMinIsr,
   kPartitionOffline,
   kBlind,
+  kMemberHung,
+  kTopicSilent,
 };
-inline constexpr std::size_t kAlertKinds = static_cast<std::size_t>(AlertKind::kBlind) + 1;
+inline constexpr std::size_t kAlertKinds = static_cast<std::size_t>(AlertKind::kTopicSilent) + 1;
 
 enum class Severity : std::uint8_t { kInfo, kWarning, kCritical };
 enum class Scope : std::uint8_t { kGroup, kCluster, kMonitor };

@@ -60,6 +60,8 @@ struct Member {
   // Only the offsets topic tells these, so only the members of a GroupRecord have them.
   std::optional<Duration> poll_timeout;
   std::optional<Duration> session_timeout;
+  // The topics that it asked for, by name. Absent too for a pattern that the broker resolves.
+  std::optional<std::vector<Name>> subscription;
 
   bool operator==(const Member&) const = default;
 };

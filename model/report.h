@@ -23,6 +23,9 @@ enum class PartitionProblem : std::uint8_t {
   kHot,
   kNoCommit,
   kRecordsLost,
+  kNoOwner,
+  kCommitPastEnd,
+  kCommitBeforeStart,
 };
 
 // Worst first.
@@ -32,6 +35,7 @@ enum class Verdict : std::uint8_t {
   kPending,   // An alert is pending.
   kUnknown,   // Facts are missing.
   kLearning,  // Records wait, and the group has not been watched long enough to judge that.
+  kBehind,    // It is late, and no alert says so.
   kHealthy,
   kResting,  // Not running, and that is in order for now.
   kDormant,  // Never seen alive.

@@ -41,6 +41,7 @@ struct Policy {
   std::optional<Duration> max_idle;        // Default: 312 windows, 26h.
   std::optional<Duration> max_commit_gap;  // Default: 15 windows.
   bool dead_letter = false;                // The topic is a dead-letter topic.
+  bool retry = false;                      // The topic is a retry topic: its records wait by design.
   Labels labels;
   std::array<RuleSettings, kAlertKinds> rules;
 
