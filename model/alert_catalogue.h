@@ -45,8 +45,6 @@ struct AlertSpec {
   std::string_view name;
   Severity severity;  // The usual one. A detector or the config may grade it otherwise.
   Scope scope;        // The widest it takes. An alert that names a group has scope `group`.
-  // Among explanations of one incident, the higher wins. 0 for an alert that stands alone.
-  int specificity;
   // The RuleSettings keys that it reads, besides `enabled`, `severity` and `for`.
   std::vector<std::string_view> settings;
   std::string_view meaning;

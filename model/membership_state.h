@@ -37,6 +37,9 @@ struct Departure {
   bool fenced = false;        // With its instance id, and with no rebalance.
   bool announced = false;     // A static KIP-848 member that said it would be back.
   bool consumer_protocol = false;
+  std::optional<Duration> stay;  // How long it had been a member, if it was seen to join.
+  bool fruitless = false;        // Records waited for it throughout its stay, and still do.
+  bool same_host = false;        // Whoever took its place is on its host.
 
   bool operator==(const Departure&) const = default;
 };

@@ -68,6 +68,8 @@ struct PartitionReport {
   PartitionId partition = 0;
   PartitionProblem problem = PartitionProblem::kNone;
   std::optional<Age> age;  // Of its oldest unread record.
+  // Its readable, unread records, where a commit that is missing or outside the log hides them.
+  std::optional<std::int64_t> backlog;
 
   bool operator==(const PartitionReport&) const = default;
 };

@@ -1,6 +1,6 @@
 // All that the rules remember between snapshots, as one plain value that can be saved.
 //
-// Journals store the fields of every struct in model/ by position: add fields at the end.
+// Journals store each field under a tag, which journal/ lists.
 // A duration named `..._for` counts only time that was observed.
 #pragma once
 
@@ -17,8 +17,11 @@ namespace lagwatch {
 
 struct AlertMemory {
   Alert alert;
-  Duration bad_for{};
-  Duration unclear_for{};
+  Duration bad_for{};      // The pending clock.
+  Duration unclear_for{};  // Since a pending alert's symptom was last seen.
+  Duration firing_for{};
+  Duration other_cause_for{};  // For how long another cause has fitted a firing alert better.
+  bool covered = false;        // It is pending behind a firing alert, and is not shown.
 
   bool operator==(const AlertMemory&) const = default;
 };
@@ -39,7 +42,21 @@ struct PartitionMemory {
   Duration under_min_isr_for{};
   std::vector<BrokerId> joining;  // Replicas that a reassignment is still filling.
 
+  Duration last_hold{};        // How long the last open transaction lasted.
+  bool transactional = false;  // It has shown a transaction.
+  std::optional<Time> created_at;  // If lagwatch saw that.
+
   bool operator==(const PartitionMemory&) const = default;
+};
+
+// How steadily a topic is written to.
+struct InputMemory {
+  std::optional<Offset> total;  // The sum of its end offsets.
+  Duration flowing_for{};       // From the first record that was seen to the last.
+  Duration silent_for{};
+  Duration longest_pause{};
+
+  bool operator==(const InputMemory&) const = default;
 };
 
 struct TopicMemory {
@@ -49,31 +66,52 @@ struct TopicMemory {
   SharedArray<PartitionLayout> layout;
   std::vector<PartitionMemory> partitions;
   std::int64_t isr_shrinks = 0;
+  InputMemory input;
 
   bool operator==(const TopicMemory&) const = default;
 };
 
-// One group on one partition. There may be a million, so it has a constant, small size.
+// One group on one partition. There may be a million, so it has a constant, small size, and its
+// times are seconds. Each paragraph belongs to the file of rules/signals/ that it names.
 struct CommitMemory {
+  // commits.cc
   PartitionId partition = 0;
-  bool committed = true;  // If not, it is owned and `offset` is its end at first sight.
-  bool moved = false;
-  bool disturbed = true;     // The present gap began unseen, or a rebalance came in it.
-  std::uint8_t gaps = 0;     // That its rhythm was learnt from, up to 255.
-  std::uint8_t markers = 0;  // Offsets after the commit that seem to hold no record.
-  bool settled = false;      // `markers` is final until the next move.
+  bool committed = true;  // If not, `offset` is the partition's end at first sight.
+  bool moved = false;     // It has made progress.
+  bool past_end = false;
   Offset offset = 0;
   Offset end = 0;
-  Offset lost_up_to = -1;  // The log start that losses have been counted up to, once known.
+  // Its highest value. If it is past the end, the end when that began. If there is no commit, the
+  // end when the partition last had no owner.
+  Offset highest = 0;
   std::int64_t step = 0;   // Of the last move.
-  std::int64_t floor = 0;  // The backlog that the last move left.
-  float peak = 0;          // The floor's recent high, which fades over a window.
-  float gap = 0;           // Its rhythm, in seconds.
-  float still_for = 0;     // Seconds since the last move.
-  float waiting_for = 0;   // Those of them in which records waited.
-  float stalled_for = 0;   // Those of them with no excuse.
-  float silence = 0;       // A long wait that ended just now, and how long ago that was.
+  std::int64_t floor = 0;  // What the last move left of the records that were there a poll earlier.
+
+  // losses.cc
+  Offset lost_up_to = -1;     // The log start that losses have been counted up to, once known.
+  bool loss_doubted = false;  // One reading showed a loss, and the next will tell.
+
+  // markers.cc
+  std::uint8_t markers = 0;      // Offsets after the commit that seem to hold no record.
+  std::uint8_t least_lag = 255;  // The least that was ever seen, or 255 for that much or more.
+  bool settled = false;          // `markers` is final until the next move.
+
+  // rhythm.cc
+  bool disturbed = true;      // The present gap began unseen, or a rebalance came in it.
+  std::uint8_t evidence = 0;  // Of its rhythm, in points.
+  float gap = 0;              // Its rhythm.
+  float former_gap = 0;       // What `gap` goes back to, unless the next one is as long.
+  float read_rate = 0;        // Records a second.
+
+  // waits.cc
+  float still_for = 0;    // Since its last progress.
+  float waiting_for = 0;  // The part of that in which readable records waited.
+  float stalled_for = 0;  // The part of that in which somebody should have read them.
+  float silence = 0;      // A long wait that ended just now, and how long ago that was.
   float silence_age = 0;
+
+  // trend.cc
+  float peak = 0;  // The floor's recent high, which fades over a window.
 
   bool operator==(const CommitMemory&) const = default;
 };
@@ -84,17 +122,20 @@ struct Rewind {
   Offset from = 0;
   Offset to = 0;
   bool confirmed = false;  // A second reading agreed. A new coordinator can give one stale answer.
+  std::int32_t count = 0;  // Confirmed rewinds, each soon after the one before.
+  Duration quiet_for{};    // Since the last of them.
+  Duration below_for{};    // Since the commit's highest value last rose.
 
   bool operator==(const Rewind&) const = default;
 };
 
 // A loss or a skip, which is reported for a window after it.
-struct Mishap {
+struct LossRecord {
   std::int64_t records = 0;
   Duration quiet_for{};
   std::vector<PartitionId> partitions;
 
-  bool operator==(const Mishap&) const = default;
+  bool operator==(const LossRecord&) const = default;
 };
 
 struct KnownAge {
@@ -106,26 +147,62 @@ struct KnownAge {
   bool operator==(const KnownAge&) const = default;
 };
 
+// Who reads a topic for a group, or last did.
+struct ReadersMemory {
+  std::string reader;   // The id of one member. Empty if nobody has been seen to own a part.
+  bool shared = false;  // That member read another topic too.
+  std::optional<Time> taken_up_at;  // When the group began to read it, if that was seen.
+  std::optional<Time> left_at;      // Since when the group has been stable without it.
+
+  bool operator==(const ReadersMemory&) const = default;
+};
+
+// How late a group usually is on a topic.
+struct DelayMemory {
+  std::optional<Duration> least;  // The youngest that a record has ever been when committed.
+  std::optional<Duration> usual;  // The level at first sight, a lower one, or one that lasted.
+  bool lasted = false;            // `usual` is a level that lasted a day.
+  Duration level{};               // Where the delay has stood for `level_for`.
+  Duration level_for{};
+  Duration late_for{};
+
+  bool operator==(const DelayMemory&) const = default;
+};
+
+// A topic's input and readers at a time when the group kept up.
+struct Baseline {
+  Time at;
+  double input_rate = 0;
+  std::int32_t members = 0;
+
+  bool operator==(const Baseline&) const = default;
+};
+
 struct GroupTopicMemory {
   Name name;
   std::int64_t incarnation = 0;
   std::vector<CommitMemory> commits;  // By partition.
   std::vector<KnownAge> ages;         // By partition.
-  bool abandoned = false;
+  bool abandoned = false;             // The group has moved off it.
   std::optional<Time> committed_at;
 
   SharedArray<LagSample> history;
   std::optional<LagSample> open_sample;
-  std::optional<Time> trend_from;  // Earlier history says nothing about the present trend.
   std::int64_t produced = 0;
   std::int64_t consumed = 0;
 
   std::int64_t lost_records = 0;
   std::int64_t skipped_records = 0;
   std::int64_t rewound_records = 0;
-  Mishap loss;
-  Mishap skip;
+  LossRecord loss;
+  LossRecord skip;
   std::vector<Rewind> rewinds;
+
+  std::int32_t rhythm_points = 0;  // Evidence of its rhythm, from all its partitions.
+  ReadersMemory readers;
+  DelayMemory delay;
+  std::optional<Baseline> baseline;  // Old enough to be from before whatever has begun since.
+  std::optional<Baseline> next_baseline;
 
   bool operator==(const GroupTopicMemory&) const = default;
 };
@@ -134,13 +211,19 @@ struct GroupTopicMemory {
 struct Life {
   bool alive = false;          // It has been seen with a member, or with a commit that moved.
   bool self_assigned = false;  // It commits without members.
-  std::int32_t comebacks = 0;
+  std::int32_t comebacks = 0;  // Returns after which it caught up.
   Duration watched_for{};
   Duration ran_for{};
-  Duration back_for{};  // Since it last came back.
+  Duration back_for{};  // Since it last came back from an absence.
   Duration idle_for{};  // With no member and no commit.
   Duration memberless_for{};
   std::optional<Time> active_at;  // When it last had a member or a commit.
+
+  std::optional<Time> joined_at;  // When it last had a member.
+  std::optional<Time> born_at;    // If lagwatch saw that.
+  Duration absence{};             // How long it was last without members.
+  bool catching_up = false;       // It is back from an absence, and has not caught up yet.
+  bool superseded = false;        // It was one pod's group, and the next pod has its own.
 
   bool operator==(const Life&) const = default;
 };
@@ -154,6 +237,7 @@ struct GroupMemory {
   std::int64_t commits = 0;
   std::vector<GroupTopicMemory> topics;  // By name.
   std::vector<AlertMemory> alerts;
+  std::int64_t least_step = 0;  // The fewest records that a member has committed at once, or 0.
 
   bool operator==(const GroupMemory&) const = default;
 };

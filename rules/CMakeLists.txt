@@ -1,3 +1,3 @@
 lagwatch_library(rules lagwatch_model)
-file(GLOB more_sources CONFIGURE_DEPENDS detectors/*.cc rebalance/*.cc)
-target_sources(lagwatch_rules PRIVATE ${more_sources})
+file(GLOB stages CONFIGURE_DEPENDS */*.cc)
+target_sources(lagwatch_rules PRIVATE ${stages})

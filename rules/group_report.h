@@ -1,19 +1,15 @@
 // Writes down what the rules made of one group: its figures and its verdict.
 #pragma once
 
-#include <span>
-
-#include "rules/progress.h"
+#include "model/report.h"
+#include "rules/facts.h"
 
 namespace lagwatch {
 
-// All but the verdict and the problems that alerts name.
-GroupReport FiguresOf(const GroupProgress& group);
+// As it is if no alert overrules it.
+GroupReport ReportOf(const GroupFacts& group);
 
-// What the verdict is if no alert overrules it.
-void JudgeQuietGroup(const GroupProgress& group, GroupReport& report);
-
-// Lets the group's pending and firing alerts speak in its report.
-void ApplyAlerts(std::span<const AlertMemory> alerts, GroupReport& report);
+// Lets a pending or firing alert speak in the group's report.
+void ApplyAlert(const Alert& alert, GroupReport& report);
 
 }  // namespace lagwatch

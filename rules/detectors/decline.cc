@@ -1,0 +1,89 @@
+#include "rules/detectors/progress.h"
+#include "rules/signals/trend.h"
+
+namespace lagwatch {
+namespace {
+
+// Floor and delay must both rise. More input alone raises the floor of a consumer that is late by
+// design, and the age alone rises while a burst is drained.
+struct Rise {
+  std::int64_t floor = 0;
+  Duration delay{};
+
+  bool Between(const Low& before, const Low& after) const {
+    return before.floor + floor <= after.floor && before.delay + delay <= after.delay;
+  }
+};
+
+// The floor is measured at each commit, so a span must hold one.
+Duration GapOf(const GroupFacts& group, const TopicFacts& topic) {
+  Duration gap = topic.commit_gap.value_or(Duration{});
+  for (const PartitionFacts& partition : topic.partitions) {
+    if (partition.floor > 0) gap = std::max(gap, FromSeconds(partition.commit->gap));
+  }
+  return group.expect == Expect::kIntermittent ? std::max(gap, group.life().absence) : gap;
+}
+
+// Compares the lows of three spans with each other and with the present. A group that commits
+// rarely has no time for three, and shows no dips between its commits, so two do.
+std::optional<Decline> FindRise(const GroupFacts& group, const TopicFacts& topic,
+                                Duration min_delay) {
+  const Cycle& cycle = group.cycle;
+  const Duration least = Scaled(min_delay, kRiseShareOfMinDelay);
+  const double share = std::max(kRiseShare, Seconds(least) / Seconds(topic.delay));
+  const Rise rise = {.floor = std::max<std::int64_t>(
+                         1, static_cast<std::int64_t>(static_cast<double>(topic.floor) * share)),
+                     .delay = least / 2};
+  const Low now = {.floor = topic.floor, .delay = topic.delay};
+  const Duration gap = GapOf(group, topic);
+  const bool rare = gap > cycle.Of(kTrendSpan);
+  const Duration shortest =
+      rare ? std::max(2 * cycle.Of(kTrendSpan), gap + cycle.Of(kMoment)) : cycle.Of(kTrendSpan);
+  for (Duration span = shortest; span <= kLongestTrendSpans * shortest; span *= 2) {
+    const auto low = [&](int ago) {
+      return LowIn(*topic.memory, cycle.now() - ((ago + 1) * span), cycle.now() - (ago * span));
+    };
+    const std::optional<Low> last = low(0);
+    if (!last || !rise.Between(*last, now)) continue;
+    const std::optional<Low> before = low(1);
+    if (!before || !rise.Between(*before, *last)) continue;
+    const std::optional<Low> first = low(2);
+    if ((rare && span == shortest) || (first && rise.Between(*first, *before))) {
+      return Decline{.condition = Condition::kBad, .from = before->floor, .over = 2 * span};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Decline DetectDecline(const GroupFacts& group, const TopicFacts& topic,
+                      const RuleSettings& settings) {
+  const Cycle& cycle = group.cycle;
+  const Duration min_delay = settings.min_delay.value_or(cycle.Of(kMinDelay));
+  // It clears at half of what it fires at, so that it does not flap.
+  const Duration near = std::max(min_delay / 2, Scaled(topic.usual_delay, kLevelShare));
+  if (topic.delay <= topic.usual_delay + near || 2 * topic.floor < settings.min_lag.value_or(0)) {
+    return {.condition = topic.complete ? Condition::kClear : Condition::kUnknown};
+  }
+
+  const DelayMemory& memory = topic.memory->delay;
+  const Duration excess = topic.delay - std::max(topic.usual_delay, memory.least.value_or(Duration{}));
+  const bool large = topic.floor >= settings.min_lag.value_or(kMinLag) ||
+                     (!settings.min_lag && excess >= cycle.Of(kThinTopicDelay));
+  // A partition that stands still is not declining, and neither is one whose owner gains.
+  const bool moving = std::ranges::any_of(topic.partitions, [&](const PartitionFacts& partition) {
+    return partition.delay >= min_delay && !partition.draining &&
+           !(partition.standing && partition.waiting_for() > cycle.Of(kHarmAfter));
+  });
+  Decline decline = {.condition = Condition::kLingering,
+                     .level = moving && topic.late && memory.level_for >= cycle.Of(kLevelAfter) &&
+                              topic.consume_rate < topic.input_rate * kDrainingGain};
+  if (large && moving && excess >= min_delay) {
+    decline = FindRise(group, topic, min_delay).value_or(decline);
+  }
+  decline.wait = cycle.WaitOf(settings);
+  return decline;
+}
+
+}  // namespace lagwatch

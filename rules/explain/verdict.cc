@@ -1,0 +1,66 @@
+#include "rules/explain/verdict.h"
+
+#include "rules/explain/words.h"
+
+namespace lagwatch {
+namespace {
+
+std::string ExplainPartition(const Assessment& assessment) {
+  const PartitionFacts& partition = *assessment.partition;
+  const std::string where =
+      Say("{} partition {}", assessment.topic->name(), std::to_string(partition.id));
+  switch (assessment.ground) {
+    case Ground::kStanding:
+      return Say("Records on {} have waited for {} with no progress.", where, partition.waiting_for());
+    case Ground::kOpenTransaction:
+      return Say("An open transaction has held {} back for {}.", where, partition.log->held_for);
+    case Ground::kPastEnd:
+      return Say("Its commit on {} is past the end of the log.", where);
+    case Ground::kNoCommit:
+      return Say("It has never committed {}, which holds {}.", where,
+                 CountOf(RecordsIn(partition), "record"));
+    default:
+      return Say("{} on {} have had no commit for {}. That is fewer than it commits at once.",
+                 CountOf(partition.backlog, "record"), where, partition.waiting_for());
+  }
+}
+
+}  // namespace
+
+std::string Explain(const GroupFacts& group, const Assessment& assessment) {
+  const TopicFacts* topic = assessment.topic;
+  switch (assessment.ground) {
+    case Ground::kIgnored:
+      return "It raises no alerts.";
+    case Ground::kUnanswered:
+      return "Its coordinator has not answered.";
+    case Ground::kMissing:
+      return "Kafka has no member and no commit for it. Is the name right?";
+    case Ground::kDormant:
+      return "Never seen alive.";
+    case Ground::kSuperseded:
+      return "It was one pod's own group, and the next pod has its own.";
+    case Ground::kEndsUnknown:
+      return Say("Some end offsets of {} are not known.", topic->name());
+    case Ground::kNeverCommitted:
+      return "It has never committed, so its lag is not known. It may keep its offsets elsewhere.";
+    case Ground::kAwaited:
+      return "It is not running, and records wait for its return.";
+    case Ground::kAtRest:
+      return "It is not running, and nothing waits.";
+    case Ground::kNoRhythm:
+      return "Records wait, and it is not known yet how often it commits.";
+    case Ground::kLate:
+      return Say("It has {} waiting on {}.{}", CountOf(topic->backlog, "record"), topic->name(),
+                 SayAge(topic->age));
+    case Ground::kUsualDelay:
+      return Say("Its commits move, and its delay of {} on {} is usual for it.", topic->delay,
+                 topic->name());
+    case Ground::kKeepsUp:
+      return group.running() ? "It keeps up." : "It kept up until it left a moment ago.";
+    default:
+      return ExplainPartition(assessment);
+  }
+}
+
+}  // namespace lagwatch

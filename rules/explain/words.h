@@ -1,0 +1,40 @@
+// Phrases that several explanations share.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/phrase.h"
+#include "rules/causes/cause.h"
+#include "rules/facts.h"
+
+namespace lagwatch {
+
+// "billing-2 on 10.2.0.14".
+std::string Describe(const Member& member);
+
+// " It is 41m behind.", or nothing if that is not known.
+std::string SayAge(const std::optional<Age>& age);
+
+// " (5m)", or nothing if it is not known.
+std::string SayLimit(const std::optional<Duration>& timeout);
+
+std::string ListOf(std::span<const Name> names);
+std::vector<PartitionId> IdsOf(std::span<const PartitionFacts* const> partitions);
+
+// "billing-2 on 10.2.0.14 and billing-3 on 10.2.0.15", or "its reader".
+std::string OwnersOf(std::span<const PartitionFacts* const> partitions);
+
+// What to do about a handler that takes too long, in the terms of the member's client library.
+std::string AdviseOnSlowBatches(const GroupFacts& group, const Member& member);
+
+// What to do about a record that cannot be handled. Likewise.
+std::string AdviseOnBadRecord(const GroupFacts& group, const Member* member);
+
+inline std::string NameOf(Cause cause) { return std::string(ToString(cause)); }
+
+}  // namespace lagwatch

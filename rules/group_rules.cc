@@ -1,0 +1,131 @@
+#include "rules/group_rules.h"
+
+#include "rules/explain/explain.h"
+#include "rules/incidents/collector.h"
+
+namespace lagwatch {
+namespace {
+
+using enum AlertKind;
+
+void ExamineStandstill(const GroupFacts& group, const TopicFacts& topic, Collector& out) {
+  const Standstill standstill = DetectStandstill(group, topic, out.settings(kPartitionStuck));
+  const StandstillCause cause =
+      standstill.worst != nullptr ? CauseOf(group, topic, standstill) : StandstillCause{};
+  // A group that is away is one incident, whatever its topics, and has an alert of its own.
+  const bool stopped = cause.absent && (*group.policy)[kGroupStopped].enabled;
+  Finding* finding = out.Add(kPartitionStuck, stopped ? Condition::kLingering : standstill.condition,
+                             {}, [&] { return Explain(group, topic, standstill, cause); });
+  if (finding != nullptr && standstill.maybe_aborted) finding->severity = Severity::kWarning;
+}
+
+void ExamineDecline(const GroupFacts& group, const TopicFacts& topic, Collector& out) {
+  std::vector<const PartitionFacts*> hot = HotPartitionsOf(topic);
+  const AlertKind kind = !hot.empty() && out.settings(kHotPartition).enabled ? kHotPartition : kLagGrowing;
+  const Decline decline = DetectDecline(group, topic, out.settings(kind));
+  const auto explain = [&] {
+    return hot.empty() || decline.level ? Explain(group, topic, decline, CauseOf(group, topic, decline))
+                                        : Explain(group, topic, hot, CauseOfHot(group, topic, hot));
+  };
+  Finding* finding = out.Add(kind, decline.condition, decline.wait, explain);
+  if (finding != nullptr && decline.level) finding->explanation = explain();
+}
+
+void ExamineRecords(const GroupFacts& group, const TopicFacts& topic, Collector& out) {
+  const RetentionRisk risk = DetectRetentionRisk(group, topic, out.settings(kRetentionRisk));
+  out.Add(kRetentionRisk, risk, [&] { return Explain(group, topic, risk); });
+  const AffectedRecords loss = DetectLoss(topic, out.settings(kRecordsLost));
+  out.Add(kRecordsLost, loss, [&] { return ExplainLoss(group, topic, loss); });
+  const AffectedRecords skip = DetectSkip(topic, out.settings(kOffsetsSkipped));
+  out.Add(kOffsetsSkipped, skip, [&] { return ExplainSkip(group, topic, skip); });
+  const AffectedRecords rewind = DetectRewind(topic, out.settings(kOffsetsRewound));
+  out.Add(kOffsetsRewound, rewind, [&] { return ExplainRewind(group, topic, rewind); });
+}
+
+// A sidecar raises no alerts about topics, so its group has to say what it is waiting at.
+void ExamineTransactions(const GroupFacts& group, const TopicFacts& topic, Collector& out) {
+  if (group.cycle.options.cluster_alerts ||
+      std::ranges::none_of(topic.partitions, &PartitionFacts::at_open_transaction)) {
+    return;
+  }
+  const TopicMemory& log = *FindNamed(group.cycle.state.topics, topic.name().view());
+  const OpenTransaction open = DetectOpenTransaction(group.cycle, log, out.settings(kTransactionHanging));
+  out.Add(kTransactionHanging, open.condition, {}, [&] { return Explain(log, open); });
+}
+
+void NoteAftermath(const GroupFacts& group, const TopicFacts& topic, Findings& findings) {
+  findings.topics.emplace_back(topic.name(), topic.policy);
+  const bool late = topic.late || topic.standing;
+  if (topic.complete && !late && topic.longest_wait <= group.cycle.Of(kHarmAfter)) return;
+  findings.aftermath.push_back(
+      {.topic = topic.name(),
+       .late = late || !topic.complete,
+       .longest_wait = topic.longest_wait,
+       .explanation = topic.complete ? std::optional(ExplainAftermath(group, topic)) : std::nullopt});
+}
+
+void ExamineTopic(const GroupFacts& group, const TopicFacts& topic, Findings& findings) {
+  Collector out(findings, topic.name(), topic.policy);
+  ExamineStandstill(group, topic, out);
+  ExamineDecline(group, topic, out);
+  const OverLimit over = DetectOverLimit(group, topic, out.settings(kLagHigh));
+  out.Add(kLagHigh, over, [&] { return Explain(group, topic, over); });
+  ExamineRecords(group, topic, out);
+  ExamineTransactions(group, topic, out);
+  if (!group.memory.alerts.empty()) NoteAftermath(group, topic, findings);
+}
+
+std::optional<StormWitness> ExamineLoop(const GroupFacts& group, Collector& out) {
+  const Loop loop = DetectLoop(group, out.settings(kRebalanceLoop));
+  const Cause cause = loop.times.empty() ? Cause::kUnknown : CauseOf(group, loop);
+  if (Finding* finding = out.Add(kRebalanceLoop, loop, [&] { return Explain(group, loop, cause); })) {
+    finding->severity = loop.harmful ? Severity::kCritical : Severity::kWarning;
+    finding->worsening = loop.worsening;
+  }
+  const bool looping = cause == Cause::kSessionTimeout || cause == Cause::kCoordinator;
+  if (!looping && group.group.members.empty()) return std::nullopt;
+  return StormWitness{.name = group.name(),
+                      .coordinator = group.group.coordinator,
+                      .looping = looping,
+                      .confirmed = looping && loop.condition == Condition::kBad};
+}
+
+void ExamineGroup(const GroupFacts& group, Collector& out) {
+  const Stop stop = DetectStop(group, out.settings(kGroupStopped));
+  if (Finding* finding = out.Add(kGroupStopped, stop.condition, {}, [&] { return Explain(group, stop); })) {
+    finding->severity = stop.established ? Severity::kCritical : Severity::kWarning;
+  }
+  out.Add(kRebalanceStuck, DetectEndlessRebalance(group, out.settings(kRebalanceStuck)), {},
+          [&] { return Explain(group, CauseOfEndlessRebalance(group)); });
+  const HungMembers hung = DetectHungMembers(group, out.settings(kMemberHung));
+  out.Add(kMemberHung, hung, [&] { return Explain(group, hung); });
+  const IdleMembers idle = DetectIdleMembers(group, out.settings(kIdleMembers));
+  out.Add(kIdleMembers, idle, [&] { return Explain(group, idle); });
+  const Expiry expiry = DetectExpiry(group, out.settings(kOffsetsExpiring));
+  out.Add(kOffsetsExpiring, expiry, [&] { return Explain(group, expiry); });
+}
+
+}  // namespace
+
+GroupFindings Examine(const GroupFacts& group) {
+  if (!group.silent() && !group.visible()) return {};
+  GroupFindings result = {.findings = Findings{.group = group.name(), .observed = group.observed}};
+  if (group.silent()) return result;
+  Findings& findings = *result.findings;
+  findings.policy = group.policy;
+  Collector out(findings, std::nullopt, group.policy);
+  result.witness = ExamineLoop(group, out);
+  ExamineGroup(group, out);
+  for (const TopicFacts& topic : group.topics) {
+    if (topic.judged()) ExamineTopic(group, topic, findings);
+  }
+  return result;
+}
+
+void YieldToStorm(Findings& findings) {
+  for (Finding& finding : findings.findings) {
+    if (finding.kind == kRebalanceLoop) finding.condition = Condition::kLingering;
+  }
+}
+
+}  // namespace lagwatch

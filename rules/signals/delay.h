@@ -1,0 +1,16 @@
+// Learns how late a group usually is on a topic, and how it ran before it fell behind.
+#pragma once
+
+#include "rules/facts.h"
+#include "rules/signals/view.h"
+
+namespace lagwatch {
+
+// Lowers the age at which the topic's records have always been committed, by a commit up to `to`.
+void LearnLeastDelay(const GroupView& view, const TopicView& topic, const PartitionView& partition,
+                     Offset to);
+
+// Takes in the delay that this cycle's facts show.
+void FollowDelay(const GroupFacts& group, const TopicFacts& topic, GroupTopicMemory& memory);
+
+}  // namespace lagwatch

@@ -1,0 +1,93 @@
+#include "rules/signals/losses.h"
+
+#include "rules/signals/life.h"
+#include "rules/signals/rhythm.h"
+
+namespace lagwatch {
+namespace {
+
+void Note(LossRecord& record, PartitionId partition, std::int64_t records) {
+  record.records += records;
+  record.quiet_for = {};
+  const auto at = std::ranges::lower_bound(record.partitions, partition);
+  if (at == record.partitions.end() || *at != partition) record.partitions.insert(at, partition);
+}
+
+// A running group that meets a new partition starts where auto.offset.reset says. The records that
+// came before it had an owner are skipped if the first commit is past them at once.
+std::int64_t SkippedAtFirst(const GroupView& view, const PartitionView& partition, Offset to) {
+  const Cycle& cycle = view.cycle;
+  const CommitMemory& commit = *partition.memory;
+  const std::optional<Time>& created_at = partition.log->created_at;
+  if (!created_at || to < commit.highest) return 0;
+  const Duration age = cycle.now() - *created_at;
+  if (age > 2 * cycle.Of(kRolloutStep) || age > view.memory.life.ran_for) return 0;
+  return commit.highest - std::max<Offset>(0, commit.lost_up_to);
+}
+
+bool IsSkip(const GroupView& view, const CommitMemory& commit, Offset to) {
+  const Life& life = view.memory.life;
+  // Polling can miss the whole run of a short job.
+  const bool nobody_there = view.group.members.empty() && view.group.records.empty() &&
+                            life.alive && !life.self_assigned &&
+                            life.idle_for >= view.cycle.Of(kMoment) &&
+                            (view.group.tailed || ExpectOf(*view.policy, life) != Expect::kIntermittent);
+  if (nobody_there) return true;
+  if (to < commit.end) return false;
+  const bool out_of_range = commit.lost_up_to > commit.offset + kMostMarkers;
+  const bool too_fast = (commit.disturbed || view.disturbed) && KnowsRhythm(commit) &&
+                        commit.floor > kImpossibleSpeedUp * commit.step &&
+                        commit.waiting_for <= 2 * commit.gap;
+  return out_of_range || too_fast;
+}
+
+}  // namespace
+
+void FadeLosses(const GroupView& view, GroupTopicMemory& memory) {
+  for (LossRecord* record : {&memory.loss, &memory.skip}) {
+    if (record->records == 0) continue;
+    record->quiet_for += view.observed;
+    if (record->quiet_for > view.cycle.options.window) *record = {};
+  }
+}
+
+void CountConsumption(const GroupView& view, const TopicView& topic, const PartitionView& partition,
+                      const Move& move) {
+  const CommitMemory& commit = *partition.memory;
+  if (!move.changed || commit.past_end) return;
+  GroupTopicMemory& memory = *topic.memory;
+  const Offset to = std::min(move.to, partition.offsets->end->offset);
+  const std::int64_t passed = std::max<Offset>(0, to - std::max(commit.offset, commit.lost_up_to));
+  std::int64_t skipped = 0;
+  if (move.first) {
+    skipped = SkippedAtFirst(view, partition, to);
+  } else if (passed > kMostMarkers && IsSkip(view, commit, to)) {
+    skipped = passed;
+  }
+  if (skipped > kMostMarkers) {
+    memory.skipped_records += skipped;
+    Note(memory.skip, commit.partition, skipped);
+  } else {
+    memory.consumed += passed;
+  }
+}
+
+void FollowLogStart(const GroupView& view, const TopicView& topic, const PartitionView& partition) {
+  CommitMemory& commit = *partition.memory;
+  const std::optional<Reading>& start = partition.offsets->start;
+  // Kafka Streams deletes what it has committed, so a start read after the commit proves nothing.
+  if (!start || (commit.lost_up_to >= 0 && start->at > *view.group.commits_at)) return;
+  const std::int64_t lost = start->offset - OldestUnread(commit);
+  const bool deletes = !topic.topic->config || topic.topic->config->deletes;
+  const bool counts =
+      lost > 0 && commit.lost_up_to >= 0 && deletes && commit.committed && !topic.memory->abandoned;
+  commit.loss_doubted = counts && !commit.loss_doubted;
+  if (commit.loss_doubted) return;
+  if (counts) {
+    topic.memory->lost_records += lost;
+    Note(topic.memory->loss, commit.partition, lost);
+  }
+  commit.lost_up_to = start->offset;
+}
+
+}  // namespace lagwatch

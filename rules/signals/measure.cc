@@ -1,0 +1,264 @@
+#include "rules/signals/measure.h"
+
+#include <charconv>
+#include <limits>
+
+#include "rules/signals/ages.h"
+#include "rules/signals/departures.h"
+#include "rules/signals/life.h"
+#include "rules/signals/log.h"
+#include "rules/signals/rhythm.h"
+#include "rules/signals/trend.h"
+
+namespace lagwatch {
+namespace {
+
+// Spring Kafka ends a retry topic's name with its delay in milliseconds.
+Duration DelayInName(std::string_view name) {
+  const std::string_view digits = name.substr(name.find_last_not_of("0123456789") + 1);
+  std::uint32_t milliseconds = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), milliseconds);
+  return Duration(milliseconds);
+}
+
+Duration MaxCommitGapOf(const GroupView& view, const Policy& policy) {
+  return policy.max_commit_gap.value_or(
+      view.policy->max_commit_gap.value_or(view.cycle.Of(kMaxCommitGap)));
+}
+
+// What a topic's partitions share.
+struct Expectation {
+  std::optional<Duration> gap;
+  Duration unknown_gap{};
+  Duration by_design{};  // How long its records are meant to wait.
+  bool attended = false;  // The group is meant to be there all the time.
+};
+
+Expectation ExpectationOf(const GroupView& view, const TopicView& topic,
+                          std::optional<Duration> gap) {
+  const Life& life = view.memory.life;
+  const std::optional<Duration>& least = topic.memory->delay.least;
+  Expectation expected = {.gap = gap,
+                          .unknown_gap = MaxCommitGapOf(view, *topic.policy),
+                          .by_design = least.value_or(Duration{}),
+                          .attended = ExpectOf(*view.policy, life) != Expect::kIntermittent};
+  if (topic.policy->retry) {
+    expected.by_design = std::max(least.value_or(expected.unknown_gap),
+                                  DelayInName(topic.topic->name.view()));
+  }
+  return expected;
+}
+
+// By IndexOf each owner: whether it has less to commit than it has ever committed at once. Whoever
+// commits every so many records has no reason to, until that many have come.
+std::vector<bool> OwnersShortOfAStep(const GroupView& view) {
+  const SharedArray<Member>& owners = view.memory.owners;
+  std::vector<std::int64_t> waiting(owners.size() + 1);
+  std::vector<float> longest_wait(waiting.size());
+  std::vector<float> least_still(waiting.size(), std::numeric_limits<float>::max());
+  const Time settled = view.cycle.now() - view.cycle.Of(kLateMargin);
+  for (const TopicView& topic : view.topics) {
+    if (topic.memory->abandoned) continue;
+    for (const PartitionView& partition : topic.partitions) {
+      const CommitMemory& commit = *partition.memory;
+      const std::size_t owner = IndexOf(partition.owner, owners);
+      if (commit.moved) least_still[owner] = std::min(least_still[owner], commit.still_for);
+      if (commit.waiting_for == 0) continue;
+      longest_wait[owner] = std::max(longest_wait[owner], commit.waiting_for);
+      waiting[owner] += std::max<Offset>(0, EndAt(*partition.log, settled) - OldestUnread(commit));
+    }
+  }
+  std::vector<bool> short_of_a_step(waiting.size());
+  const auto moment = static_cast<float>(Seconds(view.cycle.Of(kMoment)));
+  for (std::size_t i = 0; i < waiting.size(); ++i) {
+    const bool passed_over = least_still[i] + moment < longest_wait[i];
+    const bool nobody = i == owners.size() && !view.memory.life.self_assigned;
+    short_of_a_step[i] = waiting[i] < view.memory.least_step && !passed_over && !nobody;
+  }
+  return short_of_a_step;
+}
+
+std::vector<Duration> AdvancedAgo(const GroupFacts& group) {
+  const auto waits = [](const TopicFacts& topic) { return topic.longest_wait > Duration{}; };
+  if (std::ranges::none_of(group.topics, waits)) return {};
+  std::vector<Duration> ago(group.memory.owners.size() + 1, Duration::max());
+  for (const TopicFacts& topic : group.topics) {
+    for (const PartitionFacts& partition : topic.partitions) {
+      if (!partition.commit->moved || partition.standing) continue;
+      Duration& own = ago[IndexOf(partition.owner, group.memory.owners)];
+      own = std::min(own, partition.still_for());
+    }
+  }
+  return ago;
+}
+
+class Measurer {
+ public:
+  Measurer(const GroupView& view, const std::vector<bool>& draining)
+      : view_(view), cycle_(view.cycle), draining_(draining) {}
+
+  TopicFacts Topic(const TopicView& view, std::optional<Duration> gap) {
+    TopicFacts topic = {.topic = view.topic,
+                        .memory = view.memory,
+                        .policy = view.policy,
+                        .complete = view.complete,
+                        .commit_gap = gap,
+                        .members = view.members};
+    const Expectation expected = ExpectationOf(view_, view, gap);
+    topic.partitions.reserve(view.partitions.size());
+    for (const PartitionView& partition : view.partitions) {
+      Add(topic.partitions.emplace_back(Partition(view, partition, expected)), topic);
+    }
+    topic.age = AgeOf(topic);
+    if (view_.memory.life.alive) {
+      topic.consume_rate = ConsumeRateOf(cycle_, *view.memory, gap.value_or(Duration{}));
+    }
+    topic.usual_delay = std::max(view.memory->delay.usual.value_or(Duration{}),
+                                 view.policy->retry ? expected.by_design : Duration{});
+    topic.late = topic.delay > topic.usual_delay + std::max(cycle_.Of(kLateMargin),
+                                                            Scaled(topic.usual_delay, kLevelShare));
+    return topic;
+  }
+
+ private:
+  PartitionFacts Partition(const TopicView& topic, const PartitionView& view,
+                           const Expectation& expected) {
+    const CommitMemory& commit = *view.memory;
+    const auto index = static_cast<std::size_t>(commit.partition);
+    const std::size_t owner = IndexOf(view.owner, view_.memory.owners);
+    const Offset start = view.offsets->start ? view.offsets->start->offset : 0;
+    PartitionFacts facts = {
+        .id = commit.partition,
+        .known = view.offsets->end.has_value(),
+        .leaderless = index < topic.topic->layout.size() && !topic.topic->layout[index].leader,
+        .at_open_transaction = IsAtOpenTransaction(commit, *view.log),
+        .draining = draining_[owner],
+        .commit = &commit,
+        .log = view.log,
+        .owner = view.owner,
+        .oldest = std::max(OldestUnread(commit), start)};
+    facts.backlog = std::max<Offset>(0, commit.end - facts.oldest);
+    if (topic.memory->abandoned || !facts.known) return facts;
+    if (facts.backlog == 0 && commit.committed) {
+      facts.age = Age{};
+      return facts;
+    }
+
+    const Duration gap = std::max(expected.gap.value_or(Duration{}), FromSeconds(commit.gap));
+    facts.patience = std::max(Scaled(gap, kOverdueGaps), expected.gap ? Duration{} : expected.unknown_gap);
+    const Duration allowed = (facts.patience / 2) + cycle_.options.interval;
+    const bool overdue = (expected.attended ? facts.waiting_for() : facts.stalled_for()) > allowed;
+    facts.owed = commit.waiting_for > 0 && facts.backlog > 0 && !facts.at_open_transaction &&
+                 !view_.group.commits.empty() && !(overdue && ShortOfAStep(owner));
+    // With no commit, the group may have started at the end. Only once it has failed to commit
+    // what came later does it count as having read nothing.
+    if (!commit.committed) {
+      if (!facts.owed || !overdue) {
+        facts.backlog = 0;
+        return facts;
+      }
+      facts.oldest = std::min(start, facts.oldest);
+      facts.backlog = commit.end - facts.oldest;
+    }
+
+    const AgeEstimate estimate =
+        EstimateAge(cycle_, *topic.memory, commit.partition, *view.log, facts.oldest);
+    facts.age = estimate.age;
+    facts.wants_age = estimate.ask;
+    if (expected.by_design > Duration{}) {
+      // What counts is the record's age, of which a part may have passed before this wait began.
+      const Duration aged = std::max(Duration{}, estimate.likely - facts.waiting_for());
+      facts.patience = std::max(facts.patience, expected.by_design + cycle_.Of(kPastDelay) - aged);
+    }
+    facts.standing = facts.owed && overdue && estimate.likely > expected.by_design + allowed;
+    if (facts.at_open_transaction) return facts;
+
+    facts.floor = std::min(commit.floor, facts.backlog);
+    Duration explained = FromSeconds(commit.still_for);
+    if (facts.standing) {
+      facts.floor = std::max(facts.floor, EndAt(*view.log, cycle_.now() - allowed) - facts.oldest);
+      explained = allowed;
+    }
+    if (facts.floor > 0) facts.delay = std::max(Duration{}, estimate.likely - explained);
+    return facts;
+  }
+
+  bool ShortOfAStep(std::size_t owner) {
+    if (short_of_a_step_.empty()) short_of_a_step_ = OwnersShortOfAStep(view_);
+    return short_of_a_step_[owner];
+  }
+
+  void Add(const PartitionFacts& partition, TopicFacts& topic) const {
+    topic.fresh = topic.fresh || (view_.new_commits && partition.log->fresh);
+    topic.input_rate += partition.log->input_rate;
+    topic.backlog += partition.backlog;
+    topic.floor += partition.floor;
+    topic.delay = std::max(topic.delay, partition.delay);
+    topic.standing = topic.standing || partition.standing;
+    if (partition.owed) topic.longest_wait = std::max(topic.longest_wait, partition.waiting_for());
+  }
+
+  // The oldest of the partitions' ages. It is a bound if an age that is one could be older.
+  std::optional<Age> AgeOf(const TopicFacts& topic) const {
+    std::optional<Duration> exact;
+    std::optional<Duration> bound;
+    Duration doubt{};
+    for (const PartitionFacts& partition : topic.partitions) {
+      if (!partition.age) continue;
+      std::optional<Duration>& most = partition.age->lower_bound ? bound : exact;
+      most = std::max(most.value_or(Duration{}), partition.age->value);
+      if (!partition.age->lower_bound) continue;
+      const std::optional<Time> after = BracketOf(*partition.log, partition.oldest)->after;
+      doubt = std::max(doubt, after ? cycle_.now() - *after : Duration::max());
+    }
+    if (!exact && !bound) return std::nullopt;
+    return Age{.value = *std::max(exact, bound), .lower_bound = bound && doubt > exact};
+  }
+
+  const GroupView& view_;
+  const Cycle& cycle_;
+  const std::vector<bool>& draining_;
+  std::vector<bool> short_of_a_step_;  // Worked out when first needed.
+};
+
+}  // namespace
+
+Rhythms RhythmsOf(const GroupView& view) {
+  Rhythms rhythms;
+  rhythms.topics.reserve(view.topics.size());
+  for (const TopicView& topic : view.topics) {
+    const auto& own = rhythms.topics.emplace_back(
+        view.memory.life.alive ? RhythmOf(*topic.memory) : std::nullopt);
+    // A retry topic's gaps are its delay, which says nothing about the group's other topics.
+    if (!topic.policy->retry && !topic.memory->abandoned) rhythms.group = std::max(rhythms.group, own);
+  }
+  for (std::optional<Duration>& own : rhythms.topics) own = own ? own : rhythms.group;
+  return rhythms;
+}
+
+GroupFacts Measure(const GroupView& view, const Rhythms& rhythms,
+                   const std::vector<bool>& draining) {
+  GroupFacts facts = {.cycle = view.cycle,
+                      .group = view.group,
+                      .memory = view.memory,
+                      .policy = view.policy,
+                      .observed = view.observed,
+                      .expect = ExpectOf(*view.policy, view.memory.life),
+                      .commit_gap = rhythms.group,
+                      .patience = rhythms.group ? Scaled(*rhythms.group, kOverdueGaps)
+                                                : MaxCommitGapOf(view, *view.policy)};
+  const std::vector<Departure>& departures = view.memory.membership.departures;
+  if (view.group.members.empty() && !departures.empty() && !departures.back().replaced &&
+      !view.memory.life.self_assigned && ExitOf(departures.back(), view.cycle) == Exit::kEvicted) {
+    facts.evicted = &departures.back();
+  }
+  facts.topics.reserve(view.topics.size());
+  Measurer measurer(view, draining);
+  for (std::size_t i = 0; i < view.topics.size(); ++i) {
+    facts.topics.push_back(measurer.Topic(view.topics[i], rhythms.topics[i]));
+  }
+  facts.advanced_ago = AdvancedAgo(facts);
+  return facts;
+}
+
+}  // namespace lagwatch

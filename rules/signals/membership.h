@@ -1,0 +1,19 @@
+// Follows each group's members and rebalances. docs/rebalances.md says what each source tells.
+#pragma once
+
+#include "rules/signals/view.h"
+
+namespace lagwatch {
+
+// Takes in what polling and the offsets topic tell, and counts nothing twice. Call it after the
+// group's commits, whose waits say how silent a member was.
+void FollowMembership(const GroupView& view, std::optional<Duration> commit_gap);
+
+// How far back rebalances are counted.
+Duration HorizonOf(const Cycle& cycle, const MembershipState& state);
+
+// When the member was handed a partition that it still has, as far as the timeline reaches.
+std::optional<Time> OwnedSince(const MembershipHistory& history, const Member& member,
+                               const Name& topic, PartitionId partition);
+
+}  // namespace lagwatch

@@ -1,0 +1,107 @@
+#include "rules/signals/readers.h"
+
+namespace lagwatch {
+namespace {
+
+// What the group's recent past says about any topic that has just lost its readers.
+struct Changes {
+  bool joined = false;    // A member has joined.
+  bool switched = false;  // It has taken up a new topic.
+};
+
+Changes ChangesOf(const GroupView& view) {
+  const Time since = view.cycle.now() - view.cycle.Of(kRolloutStep);
+  return {.joined = std::ranges::any_of(
+              view.memory.membership.members,
+              [&](const TrackedMember& tracked) { return tracked.joined_at >= since; }),
+          .switched = std::ranges::any_of(view.topics, [&](const TopicView& topic) {
+            return topic.memory->readers.taken_up_at >= since;
+          })};
+}
+
+void NoteReader(const GroupView& view, const TopicView& topic) {
+  const auto owned = std::ranges::find_if(
+      topic.partitions, [](const PartitionView& partition) { return partition.owner != nullptr; });
+  if (owned == topic.partitions.end()) return;
+  ReadersMemory& readers = topic.memory->readers;
+  const bool first = readers.reader.empty() || topic.memory->abandoned;
+  if (first && view.memory.life.ran_for > view.cycle.Of(kRestingAfter)) {
+    readers.taken_up_at = view.cycle.now();
+  }
+  readers.reader = owned->owner->id;
+  readers.shared = owned->owner->assignment.size() > 1;
+  readers.left_at.reset();
+  topic.memory->abandoned = false;
+}
+
+// A group has moved off a topic if its reader dropped it, or if a rollout replaced the readers with
+// members that read the rest of their topics, or a new one. If they left and the others did not
+// change, they are missing.
+void JudgeUnread(const GroupView& view, const Changes& changes, GroupTopicMemory& topic) {
+  ReadersMemory& readers = topic.readers;
+  if (!readers.left_at) readers.left_at = view.cycle.now();
+  if (view.cycle.now() - *readers.left_at > view.cycle.Of(kAbsentAfter)) return;
+  const MembershipState& membership = view.memory.membership;
+  const bool asked = std::ranges::any_of(membership.members, [&](const TrackedMember& tracked) {
+    return Subscribes(membership, tracked.member.id, topic.name) == true;
+  });
+  const bool dropped =
+      std::ranges::binary_search(view.group.members, readers.reader, {}, &Member::id);
+  const bool rolled_off = changes.joined && (readers.shared || changes.switched);
+  topic.abandoned = !asked && (readers.reader.empty() || dropped || rolled_off);
+}
+
+// Without members a group cannot say what it reads. It has left a topic that has never moved while
+// it commits elsewhere, or that stopped as it took up a new one.
+void InferFromCommits(const GroupView& view) {
+  const Cycle& cycle = view.cycle;
+  std::optional<Time> newest;
+  for (const TopicView& topic : view.topics) {
+    GroupTopicMemory& memory = *topic.memory;
+    if (memory.history.empty() && view.memory.life.ran_for > cycle.Of(kRestingAfter)) {
+      memory.readers.taken_up_at = cycle.now();
+    }
+    newest = std::max(newest, memory.readers.taken_up_at);
+  }
+  for (const TopicView& topic : view.topics) {
+    GroupTopicMemory& memory = *topic.memory;
+    const bool replaced = newest && memory.committed_at < newest &&
+                          *newest - memory.committed_at.value_or(Time{}) <= cycle.Of(kRolloutStep);
+    const bool moved = std::ranges::any_of(memory.commits, &CommitMemory::moved);
+    memory.abandoned = replaced || (!moved && !memory.readers.taken_up_at);
+  }
+}
+
+}  // namespace
+
+void FollowReaders(const GroupView& view, const Moves& moves) {
+  if (view.memory.life.self_assigned && moves.changed) InferFromCommits(view);
+  bool unread = false;
+  for (const TopicView& topic : view.topics) {
+    if (topic.members > 0) NoteReader(view, topic);
+    unread = unread || topic.members == 0;
+  }
+  if (unread && view.group.described_at && view.group.state == GroupState::kStable) {
+    const Changes changes = ChangesOf(view);
+    for (const TopicView& topic : view.topics) {
+      if (topic.members == 0) JudgeUnread(view, changes, *topic.memory);
+    }
+  }
+  for (const TopicView& topic : view.topics) {
+    if (topic.policy->topic_named) topic.memory->abandoned = false;
+  }
+}
+
+std::optional<bool> Subscribes(const MembershipState& membership, const std::string& member_id,
+                               const Name& topic) {
+  const auto tracked =
+      std::ranges::lower_bound(membership.members, member_id, {},
+                               [](const TrackedMember& one) -> auto& { return one.member.id; });
+  if (tracked == membership.members.end() || tracked->member.id != member_id ||
+      !tracked->member.subscription) {
+    return std::nullopt;
+  }
+  return std::ranges::binary_search(*tracked->member.subscription, topic);
+}
+
+}  // namespace lagwatch

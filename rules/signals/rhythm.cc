@@ -1,0 +1,102 @@
+#include "rules/signals/rhythm.h"
+
+#include <cmath>
+#include <utility>
+
+namespace lagwatch {
+namespace {
+
+float InSeconds(Duration duration) { return static_cast<float>(Seconds(duration)); }
+
+}  // namespace
+
+GapLearner::GapLearner(const GroupView& view)
+    : passed_(InSeconds(view.observed)),
+      interval_(InSeconds(view.cycle.options.interval)),
+      odd_gap_(InSeconds(view.cycle.Of(kOddGap))),
+      read_span_(InSeconds(view.cycle.Of(kReadRateSpan))),
+      disturbed_(view.disturbed),
+      returning_(view.memory.life.absence > Duration{} &&
+                 view.memory.life.back_for < view.cycle.options.window) {}
+
+void GapLearner::Learn(const PartitionView& partition, const Move& move, StepTally& steps) const {
+  CommitMemory& commit = *partition.memory;
+  const bool advanced = move.progress && !move.first && !commit.past_end;
+  const std::int64_t step = advanced ? move.to - commit.offset : 0;
+  const float span = std::max(read_span_, 2 * commit.gap);
+  commit.read_rate += (static_cast<float>(step) - (commit.read_rate * passed_)) / span;
+
+  // A rebalance holds commits up or brings them forward. A job that is always coming or going has
+  // no other gaps to learn from.
+  const bool undisturbed = !commit.disturbed && !disturbed_;
+  if (advanced && (undisturbed || (returning_ && !KnowsRhythm(commit)))) {
+    steps.points = std::min(steps.points.value_or(kSureGapPoints), LearnGap(commit, move.to));
+  }
+  if (advanced && undisturbed) {
+    steps.records += step;
+    ++steps.partitions;
+  }
+  commit.disturbed = passed_ == 0 || (!undisturbed && !move.progress);
+}
+
+int GapLearner::LearnGap(CommitMemory& commit, Offset to) const {
+  // On a quiet partition the time between moves is the producer's, so the wait bounds the gap.
+  // A wait is seen a poll late, and ends within one.
+  const float still = commit.still_for + passed_;
+  const float waited = commit.waiting_for + passed_ + interval_;
+  const float gap = std::min(still, waited);
+  const int points = waited >= still || commit.waiting_for <= interval_ ? kSureGapPoints : 1;
+  const bool known = KnowsRhythm(commit);
+  if (!known) commit.evidence = static_cast<std::uint8_t>(commit.evidence + points);
+
+  if (commit.former_gap > 0 && 2 * gap < commit.gap) commit.gap = commit.former_gap;
+  commit.former_gap = 0;
+  const float most = std::max(2 * commit.gap, odd_gap_);
+  if (!known || gap <= most) {
+    commit.gap = std::max(gap, kGapDecay * commit.gap);
+  } else if (to + kMostMarkers < commit.end - ((commit.end - commit.offset) / 4)) {
+    // It came late and left much behind, which is trouble and no rhythm.
+    commit.gap = most;
+  } else {
+    commit.former_gap = commit.gap;
+    commit.gap = gap;
+  }
+  return points;
+}
+
+void LearnTopicRhythm(GroupTopicMemory& topic, StepTally& steps) {
+  const int points = std::exchange(steps.points, std::nullopt).value_or(0);
+  topic.rhythm_points = std::min(topic.rhythm_points + points, kKnownRhythmPoints);
+}
+
+void LearnLeastStep(const GroupView& view, const StepTally& steps) {
+  if (steps.partitions == 0) return;
+  std::size_t partitions = 0;
+  for (const TopicView& topic : view.topics) partitions += topic.partitions.size();
+  const double members = static_cast<double>(view.memory.owners.size()) *
+                         static_cast<double>(steps.partitions) / static_cast<double>(partitions);
+  const std::int64_t step = std::max<std::int64_t>(
+      1, std::llround(static_cast<double>(steps.records) / std::max(members, 1.0)));
+  std::int64_t& least = view.memory.least_step;
+  least = least == 0 ? step : std::min(least, step);
+}
+
+std::optional<Duration> RhythmOf(const GroupTopicMemory& topic) {
+  std::vector<float> gaps;
+  gaps.reserve(topic.commits.size());
+  for (const CommitMemory& commit : topic.commits) {
+    if (KnowsRhythm(commit)) gaps.push_back(commit.gap);
+  }
+  if (gaps.empty()) {
+    // Where records are rare, no partition alone sees three for hours. Three readings with a move
+    // anywhere on the topic do as well.
+    if (topic.rhythm_points < kKnownRhythmPoints) return std::nullopt;
+    const auto longest = std::ranges::max_element(topic.commits, {}, &CommitMemory::gap);
+    return longest == topic.commits.end() ? std::nullopt : std::optional(FromSeconds(longest->gap));
+  }
+  const auto middle = gaps.begin() + static_cast<std::ptrdiff_t>((gaps.size() - 1) / 2);
+  std::ranges::nth_element(gaps, middle);
+  return FromSeconds(*middle);
+}
+
+}  // namespace lagwatch

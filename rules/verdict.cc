@@ -1,0 +1,130 @@
+#include "rules/verdict.h"
+
+namespace lagwatch {
+namespace {
+
+// Whether the group has had the time to commit a partition, had it read anything there.
+bool HadTimeToCommit(const GroupFacts& group, const TopicFacts& topic,
+                     const PartitionFacts& partition) {
+  if (!group.has_committed()) return partition.still_for() > group.cycle.Of(kLateMargin);
+  const Duration usual = topic.commit_gap ? Scaled(*topic.commit_gap, kAllowedGaps)
+                                          : group.cycle.options.window;
+  const Duration waited = partition.commit->waiting_for > 0 ? partition.waiting_for() : partition.still_for();
+  return waited > std::max(usual, group.cycle.Of(kLateMargin));
+}
+
+Assessment AssessPartition(const GroupFacts& group, const TopicFacts& topic,
+                           const PartitionFacts& partition) {
+  const Cycle& cycle = group.cycle;
+  const auto because = [&](Verdict verdict, Ground ground) {
+    return Assessment{.verdict = verdict, .ground = ground, .topic = &topic, .partition = &partition};
+  };
+  const PartitionProblem problem = ProblemOf(group, topic, partition);
+  if (problem == PartitionProblem::kCommitPastEnd) return because(Verdict::kUnknown, Ground::kPastEnd);
+  if (problem == PartitionProblem::kOpenTransaction) {
+    return because(Verdict::kBehind, Ground::kOpenTransaction);
+  }
+  // A restart holds a partition up for a moment, and that is no lateness.
+  const Duration waited = partition.waiting_for();
+  if (partition.standing && waited > std::max(cycle.Of(kHarmAfter), 2 * cycle.Of(kLateMargin))) {
+    return because(Verdict::kBehind, Ground::kStanding);
+  }
+  if (problem == PartitionProblem::kNoCommit) return because(Verdict::kBehind, Ground::kNoCommit);
+  if (partition.backlog == 0 || partition.at_open_transaction) return {};
+  if (!topic.commit_gap && (!partition.commit->moved || waited > cycle.Of(kLateMargin))) {
+    return because(Verdict::kLearning, Ground::kNoRhythm);
+  }
+  if (!partition.owed && waited > std::max(partition.patience, cycle.Of(kStuckAfter))) {
+    return because(Verdict::kBehind, Ground::kShortOfAStep);
+  }
+  return {};
+}
+
+Assessment AssessTopic(const GroupFacts& group, const TopicFacts& topic) {
+  Assessment worst;
+  const Duration margin = group.cycle.Of(kLateMargin);
+  if (topic.delay > margin) {
+    // A level that was there at first sight may be an incident that began earlier.
+    const bool proven = topic.memory->delay.lasted || topic.policy->retry;
+    const bool late = topic.late ? topic.memory->delay.late_for >= margin || topic.delay > 3 * margin : !proven;
+    if (late) worst = {.verdict = Verdict::kBehind, .ground = Ground::kLate, .topic = &topic};
+    if (!late && !topic.late) worst = {.ground = Ground::kUsualDelay, .topic = &topic};
+  }
+  for (const PartitionFacts& partition : topic.partitions) {
+    const CommitMemory& commit = *partition.commit;
+    // Nearly every partition is like this.
+    if (commit.waiting_for == 0 && commit.moved && !commit.past_end && !partition.at_open_transaction) {
+      continue;
+    }
+    const Assessment own = AssessPartition(group, topic, partition);
+    if (own.verdict < worst.verdict || (own.ground == Ground::kStanding && worst.ground == Ground::kLate)) {
+      worst = own;
+    }
+  }
+  return worst;
+}
+
+}  // namespace
+
+Assessment Assess(const GroupFacts& group) {
+  if (group.expect == Expect::kIgnore) return {Verdict::kIgnored, Ground::kIgnored};
+  if (!group.group.described_at || !group.group.commits_at) {
+    return {Verdict::kUnknown, Ground::kUnanswered};
+  }
+  if (group.group.members.empty() && !group.has_committed() && group.expect == Expect::kAlways) {
+    return {Verdict::kUnknown, Ground::kMissing};
+  }
+  if (group.dormant()) return {Verdict::kDormant, Ground::kDormant};
+  if (group.superseded()) return {Verdict::kResting, Ground::kSuperseded};
+  Assessment worst;
+  bool waiting = false;
+  bool records = false;
+  for (const TopicFacts& topic : group.topics) {
+    if (!topic.judged()) continue;
+    if (!topic.complete) return {Verdict::kUnknown, Ground::kEndsUnknown, &topic};
+    waiting = waiting || topic.backlog > 0;
+    records = records || (!group.has_committed() &&
+                          std::ranges::any_of(topic.partitions, [](auto& one) { return RecordsIn(one) > 0; }));
+    const Assessment own = AssessTopic(group, topic);
+    if (own.verdict < worst.verdict || worst.ground == Ground::kKeepsUp) worst = own;
+  }
+  const Life& life = group.life();
+  if (!group.running() && worst.ground != Ground::kPastEnd &&
+      (life.idle_for >= group.cycle.Of(kRestingAfter) || !life.alive || !group.has_committed())) {
+    return {Verdict::kResting, waiting ? Ground::kAwaited : Ground::kAtRest};
+  }
+  if (records) {
+    return {life.ran_for < group.patience ? Verdict::kLearning : Verdict::kUnknown,
+            Ground::kNeverCommitted};
+  }
+  return worst;
+}
+
+PartitionProblem ProblemOf(const GroupFacts& group, const TopicFacts& topic,
+                           const PartitionFacts& partition) {
+  using enum PartitionProblem;
+  const CommitMemory& commit = *partition.commit;
+  if (topic.memory->abandoned) return kNone;
+  if (commit.past_end) return kCommitPastEnd;
+  const LossRecord& loss = topic.memory->loss;
+  if (!group.dormant() && loss.records > 0 && std::ranges::binary_search(loss.partitions, partition.id)) {
+    return kRecordsLost;
+  }
+  if (commit.committed && commit.lost_up_to > commit.offset + commit.markers) return kCommitBeforeStart;
+  if (group.dormant()) return kNone;
+  if (partition.leaderless) return kNoLeader;
+  if (partition.at_open_transaction &&
+      partition.log->held_for >= group.cycle.Of(kTransactionShownAfter)) {
+    return kOpenTransaction;
+  }
+  if (partition.owner == nullptr && partition.standing && group.group.state == GroupState::kStable &&
+      partition.waiting_for() > group.cycle.Of(kLateMargin)) {
+    return kNoOwner;
+  }
+  if (!commit.committed && RecordsIn(partition) > 0 && HadTimeToCommit(group, topic, partition)) {
+    return kNoCommit;
+  }
+  return kNone;
+}
+
+}  // namespace lagwatch

@@ -1,0 +1,52 @@
+// What can be said of a group if no alert speaks for it. `healthy` is a claim, and needs proof:
+// nothing waits, or commits move and the delay is usual for the group.
+#pragma once
+
+#include <cstdint>
+
+#include "model/report.h"
+#include "rules/facts.h"
+
+namespace lagwatch {
+
+// The fact that decides a verdict.
+enum class Ground : std::uint8_t {
+  kIgnored,
+  kUnanswered,
+  kMissing,
+  kDormant,
+  kSuperseded,
+  kEndsUnknown,
+  kNeverCommitted,
+  kAwaited,
+  kAtRest,
+  kNoRhythm,
+  kStanding,
+  kOpenTransaction,
+  kPastEnd,
+  kNoCommit,
+  kShortOfAStep,
+  kLate,
+  kUsualDelay,
+  kKeepsUp,
+};
+
+struct Assessment {
+  Verdict verdict = Verdict::kHealthy;
+  Ground ground = Ground::kKeepsUp;
+  const TopicFacts* topic = nullptr;  // Where that holds, if it is of a place.
+  const PartitionFacts* partition = nullptr;
+};
+
+Assessment Assess(const GroupFacts& group);
+
+// What is wrong with a partition whatever the alerts say.
+PartitionProblem ProblemOf(const GroupFacts& group, const TopicFacts& topic,
+                           const PartitionFacts& partition);
+
+// All that its log holds.
+inline std::int64_t RecordsIn(const PartitionFacts& partition) {
+  return partition.commit->end - (partition.log->start ? partition.log->start->offset : 0);
+}
+
+}  // namespace lagwatch
