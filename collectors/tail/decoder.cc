@@ -49,6 +49,27 @@ std::vector<TopicPartitions> DecodeAssignment(std::string_view bytes) {
   return topics;
 }
 
+std::vector<Name> ReadTopicNames(Wire& wire) {
+  std::vector<Name> topics;
+  wire.Array([&] { topics.emplace_back(wire.String()); });
+  std::ranges::sort(topics);
+  topics.erase(std::ranges::unique(topics).begin(), topics.end());
+  return topics;
+}
+
+// Every version starts with the topics and the assignor's data, and only adds fields after them.
+// These bytes are the client's too, so any that are not a subscription leave it unknown.
+std::optional<std::vector<Name>> DecodeSubscription(std::string_view bytes) {
+  Wire wire(bytes);
+  const auto version = wire.Read<std::int16_t>();
+  if (Wire(wire).Read<std::int32_t>() < 0) return std::nullopt;  // The list may not be null.
+  std::vector<Name> topics = ReadTopicNames(wire);
+  wire.Bytes();
+  const bool nameless = !topics.empty() && topics.front().view().empty();
+  if (!wire.ok() || version < 0 || nameless) return std::nullopt;
+  return topics;
+}
+
 GroupRecord DecodeClassicGroup(Wire& wire, std::int16_t version, TailCounts& counts) {
   wire.BeFlexible(version >= 4);
   GroupRecord record = {.kind = Kind::kGeneration};
@@ -65,9 +86,12 @@ GroupRecord DecodeClassicGroup(Wire& wire, std::int16_t version, TailCounts& cou
     member.host = HostOf(wire.String());
     if (version >= 1) member.poll_timeout = Duration(wire.Read<std::int32_t>());
     member.session_timeout = Duration(wire.Read<std::int32_t>());
-    wire.Bytes();
+    const std::string_view subscription = wire.Bytes();
     const std::string_view assignment = wire.Bytes();
-    if (consumers) member.assignment = DecodeAssignment(assignment);
+    if (consumers) {
+      member.subscription = DecodeSubscription(subscription);
+      member.assignment = DecodeAssignment(assignment);
+    }
     SkipTags(wire, counts, 0);
   });
   SkipTags(wire, counts, 0);
@@ -82,8 +106,9 @@ GroupRecord DecodeMember(Wire& wire, Member member, TailCounts& counts) {
   wire.String();  // Its rack.
   member.client_id = wire.String();
   member.host = HostOf(wire.String());
-  wire.Array([&] { wire.String(); });  // Its topics.
-  wire.String();                       // Its regex.
+  std::vector<Name> topics = ReadTopicNames(wire);
+  const std::string_view regex = wire.String();
+  if (regex.empty()) member.subscription = std::move(topics);
   member.poll_timeout = Duration(wire.Read<std::int32_t>());
   const std::string assignor(wire.String());
   SkipTags(wire, counts, 1);

@@ -64,16 +64,85 @@ TEST(Decoder, ReadsWhatRealBrokersWrote) {
               std::tuple("pod-0", "app", "127.0.0.1"));
     EXPECT_EQ(std::tie(member.poll_timeout, member.session_timeout), std::tuple(77s, 4s));
     EXPECT_EQ(member.assignment, (std::vector<TopicPartitions>{{Name("orders"), {0, 1}}}));
+    EXPECT_EQ(member.subscription, std::vector{Name("orders")});
 
     if (version == "3.9.1") continue;  // It has no KIP-848 groups.
     EXPECT_EQ(commits["modern orders"], 42);
     const Member& modern = records[Kind::kMemberUpdated].at(0).members.at(0);
     EXPECT_EQ(std::tie(modern.client_id, modern.poll_timeout), std::tuple("app", 77s));
+    EXPECT_EQ(modern.subscription, std::vector{Name("orders")});
     EXPECT_THAT(records[Kind::kMemberAssigned].back().members.at(0).assignment.at(0).partitions,
                 testing::ElementsAre(0, 1));
     EXPECT_EQ(records[Kind::kMemberRemoved].at(0).members.at(0).id, modern.id);
     EXPECT_EQ(records[Kind::kEpoch].size(), 2);
   }
+}
+
+Member MemberOf(const std::string& key, const std::string& value) {
+  TailCounts counts;
+  const OffsetsRecord record = DecodeOffsetsRecord(key, value, counts);
+  EXPECT_EQ(counts, TailCounts{});
+  return std::get<GroupRecord>(record).members.at(0);
+}
+
+// The member of a classic group's record, of any version, whose client sent these bytes.
+Member ClassicMember(char version, const std::string& subscription,
+                     const std::string& type = "consumer") {
+  const bool flexible = version >= 4;
+  const auto length = [&](std::size_t size, std::size_t width) {
+    return std::string(flexible ? 0 : width - 1, '\0') +
+           static_cast<char>(size + (flexible ? 1 : 0));
+  };
+  const auto text = [&](const std::string& bytes) { return length(bytes.size(), 2) + bytes; };
+  const auto since = [&](int first, const std::string& bytes) {
+    return version >= first ? bytes : "";
+  };
+  const std::string one = "\0\0\0\1"s;
+  return MemberOf("\0\2\0\1g"s, "\0"s + version + text(type) + one + text("range") + text("m") +
+                                    since(2, one + one) + length(1, 4) + text("m") +
+                                    since(3, text("pod")) + text("app") + text("/host") +
+                                    since(1, one) + one + length(subscription.size(), 4) +
+                                    subscription + length(0, 4) + since(4, "\0\0"s));
+}
+
+TEST(Decoder, ReadsEveryVersionOfAClassicSubscription) {
+  const std::string topics = "\0\0\0\3\0\1y\0\1x\0\1y"s;
+  const std::string null = "\xFF\xFF\xFF\xFF";
+  const std::string owned = "\0\0\0\1\0\1z\0\0\0\1\0\0\0\0"s;
+  for (const char version : {0, 1, 2, 3, 4}) {
+    for (const std::string& bytes :
+         {"\0\0"s + topics + "\0\0\0\2hi"s, "\0\1"s + topics + null + owned,
+          "\0\2"s + topics + null + owned + null, "\0\3"s + topics + null + owned + null + "\0\1r"s,
+          "\0\x09"s + topics + null + "what a later version adds"}) {
+      EXPECT_EQ(ClassicMember(version, bytes).subscription, (std::vector{Name("x"), Name("y")}));
+    }
+  }
+  EXPECT_EQ(ClassicMember(3, "\0\0\0\0\0\0"s + null).subscription, std::vector<Name>());
+}
+
+TEST(Decoder, BytesThatAreNoSubscriptionLeaveOnlyThatUnknown) {
+  const std::string sound = "\0\0\0\0\0\1\0\1x\0\0\0\0"s;
+  std::vector<std::string> faulty = {"\xFF\xFF" + sound.substr(2), "{\"topics\": [\"x\"]}",
+                                     "\0\0\x7F\xFF\xFF\xFF\0\1x"s, "\0\0\xFF\xFF\xFF\xFF\0\0\0\0"s,
+                                     "\0\0\0\0\0\1\xFF\xFF\0\0\0\0"s};
+  for (std::size_t size = 0; size < sound.size(); ++size) faulty.push_back(sound.substr(0, size));
+  for (const std::string& bytes : faulty) {
+    const Member member = ClassicMember(3, bytes);
+    EXPECT_EQ(member.subscription, std::nullopt) << testing::PrintToString(bytes);
+    EXPECT_EQ(member.client_id, "app");
+  }
+  EXPECT_EQ(ClassicMember(3, sound).subscription, std::vector{Name("x")});
+  EXPECT_EQ(ClassicMember(3, sound, "connect").subscription, std::nullopt);
+}
+
+TEST(Decoder, ARegexLeavesAKip848SubscriptionUnknown) {
+  const auto with = [](const std::string& regex) {
+    return MemberOf("\0\5\0\1g\0\1m"s, "\0\0\0\0\2i\2h\3\2y\2x"s + regex + "\0\0\0\1\0\0"s)
+        .subscription;
+  };
+  EXPECT_EQ(with("\0"s), (std::vector{Name("x"), Name("y")}));
+  EXPECT_EQ(with("\1"), (std::vector{Name("x"), Name("y")}));
+  EXPECT_EQ(with("\3.*"), std::nullopt);
 }
 
 TEST(Decoder, SkipsAndCountsWhatItDoesNotKnow) {
