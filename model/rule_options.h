@@ -41,7 +41,8 @@ struct Policy {
   std::optional<Duration> max_idle;        // Default: 312 windows, 26h.
   std::optional<Duration> max_commit_gap;  // Default: 15 windows.
   bool dead_letter = false;                // The topic is a dead-letter topic.
-  bool retry = false;                      // The topic is a retry topic: its records wait by design.
+  bool retry = false;                      // The topic is a retry topic: records wait by design.
+  bool topic_named = false;  // An override names the topic, for this group or for all.
   Labels labels;
   std::array<RuleSettings, kAlertKinds> rules;
 

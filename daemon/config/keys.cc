@@ -38,6 +38,7 @@ std::span<const ConfigKey> ConfigKeys() {
       {"max_idle", kOne, "", "How long an intermittent group may be away. By default, 312 windows."},
       {"max_commit_gap", kOne, "", "Commit gap allowed until the rhythm is known. By default, 15 windows."},
       {"dead_letter_topic", kList, "/(?i).*[._-](dlt|dlq|dead[._-]?letters?)/", "Dead-letter topics: a name, or an anchored /regex/."},
+      {"retry_topic", kList, "/(?i).*[._-]retry([._-]?[0-9]+[a-z]*)*/", "Retry topics, whose records wait by design: a name, or an anchored /regex/."},
       {"listen", kList, ":9308", "Addresses to serve HTTP on."},
       {"metrics_path", kOne, "/metrics", "The path of the metrics page."},
       {"web_config_file", kOne, "", "TLS and basic auth for that port, in Prometheus's web-config format."},

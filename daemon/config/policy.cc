@@ -1,6 +1,7 @@
 // `rules`, `labels` and `overrides`: what applies to each group and topic.
 #include <algorithm>
 #include <array>
+#include <map>
 #include <unordered_map>
 
 #include "daemon/config/pattern.h"
@@ -15,6 +16,7 @@ using Change = std::function<void(Policy&)>;
 constexpr Words<8> kOwnLabels = {"alertname",     "alert",         "severity", "scope",
                                  "kafka_cluster", "consumergroup", "topic",    "cause"};
 constexpr std::size_t kMostCached = 4096;
+constexpr std::size_t kMostCachedTopics = 100'000;
 
 struct Override {
   std::optional<Pattern> group;
@@ -27,6 +29,8 @@ struct Override {
     return (!group || (group_name && group->Matches(*group_name))) &&
            (!topic || (topic_name && topic->Matches(*topic_name)));
   }
+  // As with groups, a regex names nothing: it may be there only to hand out labels.
+  bool NamesTopic() const { return topic && topic->literal(); }
 };
 
 Change ReadRuleSetting(AlertKind kind, const Value& value) {
@@ -108,7 +112,9 @@ bool IsThrowaway(std::string_view group) {
 class PolicyBook {
  public:
   PolicyBook(const Settings& settings, const NameFilter& groups)
-      : named_(groups.literals), dead_letters_(ReadFilter(settings["dead_letter_topic"], {})) {
+      : named_(groups.literals),
+        dead_letters_(ReadFilter(settings["dead_letter_topic"], {})),
+        retries_(ReadFilter(settings["retry_topic"], {})) {
     for (const char* key : {"labels", "rules", "expect", "max_idle", "max_commit_gap"})
       ReadSetting(settings[key], base_);
     for (const Value& entry : settings["overrides"].List()) {
@@ -123,11 +129,11 @@ class PolicyBook {
     Expect expect = Expect::kAuto;
     if (group && IsThrowaway(*group)) expect = Expect::kIgnore;
     if (group && std::ranges::binary_search(named_, *group)) expect = Expect::kAlways;
-    const bool dead_letter =
-        !group && topic && dead_letters_.matches && dead_letters_.matches(*topic);
+    const auto [dead_letter, retry] = topic ? RolesOf(*topic) : TopicRoles{};
 
     // Names that match alike share one policy, so there are few however many groups there are.
-    std::string key = {static_cast<char>(expect), static_cast<char>(dead_letter)};
+    std::string key = {static_cast<char>(expect), static_cast<char>(dead_letter),
+                       static_cast<char>(retry)};
     std::vector<const Override*> matching;
     Labels labels;
     for (const Override& entry : overrides_) {
@@ -144,7 +150,11 @@ class PolicyBook {
     std::shared_ptr<const Policy>& cached = cache_[key];
     if (cached) return cached;
 
-    Policy policy = {.expect = expect, .dead_letter = dead_letter, .labels = std::move(labels)};
+    Policy policy = {.expect = expect,
+                     .dead_letter = dead_letter,
+                     .retry = retry,
+                     .topic_named = std::ranges::any_of(matching, &Override::NamesTopic),
+                     .labels = std::move(labels)};
     policy.labels.insert(base_.labels.begin(), base_.labels.end());
     std::erase_if(policy.labels, [](const auto& label) { return label.second.empty(); });
     for (const Change& change : base_.changes) change(policy);
@@ -157,8 +167,24 @@ class PolicyBook {
   }
 
  private:
+  struct TopicRoles {
+    bool dead_letter = false;
+    bool retry = false;
+  };
+
+  // Remembered, since each of a topic's groups asks in every cycle and two regexes are not cheap.
+  TopicRoles RolesOf(std::string_view topic) {
+    if (const auto known = roles_.find(topic); known != roles_.end()) return known->second;
+    if (roles_.size() > kMostCachedTopics) roles_.clear();
+    return roles_[std::string(topic)] = {
+               .dead_letter = dead_letters_.matches && dead_letters_.matches(topic),
+               .retry = retries_.matches && retries_.matches(topic)};
+  }
+
   std::vector<std::string> named_;
   NameFilter dead_letters_;
+  NameFilter retries_;
+  std::map<std::string, TopicRoles, std::less<>> roles_;
   Override base_;
   std::vector<Override> overrides_;
   std::unordered_map<std::string, std::shared_ptr<const Policy>> cache_;

@@ -122,7 +122,43 @@ overrides:
   EXPECT_EQ(config.rules.policy("other", {})->expect, Expect::kAuto);
   EXPECT_EQ(config.rules.policy("app-123e4567-e89b-12d3-a456-426614174000", {})->expect,
             Expect::kIgnore);
-  EXPECT_TRUE(config.rules.policy({}, "orders-dlt")->dead_letter);
+}
+
+TEST(Config, KnowsRetryAndDeadLetterTopicsByName) {
+  const PolicyLookup policy = Load("").rules.policy;
+  const auto roles = [&](const char* topic) {
+    EXPECT_EQ(*policy({}, topic), *policy("billing", topic)) << topic;
+    return std::pair(policy({}, topic)->retry, policy({}, topic)->dead_letter);
+  };
+  for (const char* topic : {"orders-retry", "orders-retry-0", "orders-retry-60000", "orders.retry",
+                            "orders_retry_5m", "Orders.RETRY", "orders-retry-1000-2"}) {
+    EXPECT_EQ(roles(topic), std::pair(true, false)) << topic;
+  }
+  for (const char* topic : {"emails-dlt", "x.DLT", "x-dlq", "orders-retry-dlt"}) {
+    EXPECT_EQ(roles(topic), std::pair(false, true)) << topic;
+  }
+  for (const char* topic : {"orders", "retry-policies", "orders-retry-policies", "x-retrying"}) {
+    EXPECT_EQ(roles(topic), std::pair(false, false)) << topic;
+  }
+  const PolicyLookup own = Load("retry_topic: [later, /delay-.*/]").rules.policy;
+  EXPECT_TRUE(own("billing", "later")->retry && own("billing", "delay-5m")->retry);
+  EXPECT_FALSE(own("billing", "orders-retry")->retry);
+}
+
+TEST(Config, AnOverrideNamesATopicForItsGroupOrForAll) {
+  const Config config = Load(R"(
+overrides:
+  - {topic: '/.*/', labels: {team: $0}}
+  - {group: billing, topic: orders}
+  - {group: billing, expect: always}
+  - {topic: payments, rules: {KafkaLagHigh: {max_lag: 10}}}
+)");
+  const PolicyLookup& policy = config.rules.policy;
+  EXPECT_TRUE(policy("billing", "orders")->topic_named);
+  EXPECT_TRUE(policy("audit", "payments")->topic_named);
+  EXPECT_FALSE(policy("audit", "orders")->topic_named);
+  EXPECT_FALSE(policy("billing", "emails")->topic_named);
+  EXPECT_FALSE(policy("billing", {})->topic_named);
 }
 
 TEST(Config, PrintsNoSecret) {
