@@ -139,8 +139,8 @@ components:
     Alert:
       type: object
       additionalProperties: false
-      required: [name, severity, scope, state, group, topic, partitions, cause, summary, evidence, advice,
-        labels, pending_since, fired_at, resolved_at]
+      required: [name, severity, scope, state, group, topic, partitions, cause, causes, summary, evidence,
+        advice, labels, pending_since, fired_at, resolved_at]
       properties:
         name: {type: string}
         severity: {enum: [info, warning, critical]}
@@ -149,7 +149,15 @@ components:
         group: {type: [string, 'null']}
         topic: {type: [string, 'null']}
         partitions: {type: array, items: {type: integer}}
-        cause: {type: string}
+        cause:
+          type: string
+          description: Its likely cause now. In `replay --json`, the one that it fired with.
+        causes:
+          type: array
+          items: {type: string}
+          description: >-
+            The causes that it has been given since it fired, in order. Empty while it is pending.
+            In `replay --json`, as they stood when the alert or the recording ended.
         summary: {type: string}
         evidence: {type: string}
         advice: {type: string}
@@ -182,7 +190,12 @@ components:
       properties:
         partition: {type: integer}
         problem:
-          enum: [null, no_leader, open_transaction, stuck, hot, no_commit, records_lost]
+          enum: [null, no_leader, open_transaction, stuck, hot, no_commit, records_lost, no_owner,
+            commit_past_end, commit_before_start]
+          description: >-
+            `no_commit`: the group has never committed here. `no_owner`: the group is running, and
+            no member owns the partition. `commit_past_end` and `commit_before_start`: the commit is
+            outside the log, so a consumer that starts from it falls back on `auto.offset.reset`.
         owner: {$ref: '#/components/schemas/Identity'}
         leader: {type: [integer, 'null']}
         start_offset: {type: [integer, 'null']}
@@ -260,7 +273,8 @@ components:
       properties:
         name: {type: string}
         verdict:
-          enum: [critical, warning, pending, unknown, learning, healthy, resting, dormant, ignored]
+          enum: [critical, warning, pending, unknown, learning, behind, healthy, resting, dormant, ignored]
+          description: Worst first. A group that is `behind` is steadily late, and has no alert.
         reason: {type: string}
         expect: {enum: [auto, always, intermittent, ignore]}
         state: {type: string}
@@ -308,7 +322,8 @@ components:
       properties:
         name: {type: string}
         verdict:
-          enum: [critical, warning, pending, unknown, learning, healthy, resting, dormant, ignored]
+          enum: [critical, warning, pending, unknown, learning, behind, healthy, resting, dormant, ignored]
+          description: Worst first. A group that is `behind` is steadily late, and has no alert.
         reason: {type: string}
         expect: {enum: [auto, always, intermittent, ignore]}
         state: {type: string}

@@ -32,6 +32,16 @@ Json Route(std::string_view path, std::string_view query, const Publication* lat
   return GroupView(Require(latest), RestoreBytes(PercentDecode(path.substr(kGroupPrefix.size()))));
 }
 
+Json CauseView(const std::string& cause) { return cause.empty() ? "unknown" : cause; }
+
+// Never empty once the alert has fired, so that a client can always take the last.
+Json CausesView(const Alert& alert) {
+  Json view = Json::array();
+  for (const std::string& cause : alert.causes) view.push_back(CauseView(cause));
+  if (view.empty() && alert.fired_at) view.push_back(CauseView(alert.explanation.cause));
+  return view;
+}
+
 std::string Dump(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
@@ -48,7 +58,8 @@ Json AlertView(const Alert& alert, WallClock wall) {
   view["group"] = Show(alert.group);
   view["topic"] = Show(alert.topic);
   view["partitions"] = text.partitions;
-  view["cause"] = text.cause.empty() ? "unknown" : text.cause;
+  view["cause"] = CauseView(text.cause);
+  view["causes"] = CausesView(alert);
   view["summary"] = Show(text.summary);
   view["evidence"] = Show(text.evidence);
   view["advice"] = Show(text.advice);

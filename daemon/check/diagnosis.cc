@@ -37,6 +37,7 @@ std::string Paint(const std::string& text, std::string_view verdict, bool colour
   const char* code = "36";
   if (verdict == "critical") code = "1;31";
   if (verdict == "warning") code = "1;33";
+  if (verdict == "behind") code = "33";
   if (verdict == "healthy" || verdict == "ok") code = "32";
   return Say("\x1b[{}m{}\x1b[0m", code, text);
 }

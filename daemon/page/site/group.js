@@ -6,7 +6,20 @@ const MOST_ROWS = 200;
 
 const who = (member) => (member ? shown(`${member.client_id || member.id} on ${member.host}`) : "–");
 const owned = (assignment) => assignment.map((a) => `${shown(a.topic)} ${a.partitions.join(", ")}`).join("; ");
-const toneOf = ({ problem }) => problem && (["hot", "no_commit", "open_transaction"].includes(problem) ? "warning" : "critical");
+
+// Each partition problem's tone, and what it means.
+const PROBLEMS = {
+  no_leader: ["critical", "It has no leader, so nobody can read or write it."],
+  open_transaction: ["warning", "An open transaction holds read_committed consumers back."],
+  stuck: ["critical", "Its commit stands still while records wait."],
+  hot: ["warning", "It falls behind while the rest keep up."],
+  no_commit: ["warning", "The group has never committed on it."],
+  records_lost: ["critical", "Records were deleted before the group read them."],
+  no_owner: ["critical", "The group is running, and no member owns it."],
+  commit_past_end: ["critical", "The commit is past the end of the log. A consumer that starts from it falls back on auto.offset.reset."],
+  commit_before_start: ["warning", "The commit is before the start of the log. A consumer that starts from it falls back on auto.offset.reset."],
+};
+const toneOf = ({ problem }) => problem && PROBLEMS[problem][0];
 
 const facts = (pairs) => el("dl", { class: "card" },
   pairs.filter(([, value]) => value && value !== "–").map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value))));
@@ -31,6 +44,8 @@ function partitionsPart(topic) {
       ["Owner", (p) => who(p.owner)],
     ], rows.slice(0, MOST_ROWS), { tone: toneOf }),
     many && el("p", { class: "muted" }, `The worst ${MOST_ROWS} of ${count(rows.length)} partitions.`),
+    ...[...new Set(rows.map((p) => p.problem))].filter(Boolean).map((problem) =>
+      el("p", { class: "muted" }, el("strong", {}, `${words(problem)}: `), PROBLEMS[problem][1])),
     ...rows.filter((p) => p.show_record_command).slice(0, 3).map((p) => el("div", { class: "card" },
       el("p", {}, `To see the record that partition ${p.partition} is stuck at, run this. It commits nothing.`),
       el("pre", {}, p.show_record_command))),

@@ -84,7 +84,7 @@ export function overview(main) {
     listGroups().catch(() => {});  // The next refresh reports it.
   }
 
-  const options = { "": "All groups", "critical,warning,pending,unknown": "Needing attention", dormant: "Dormant" };
+  const options = { "": "All groups", "critical,warning,pending,unknown,behind": "Needing attention", behind: "Behind", dormant: "Dormant" };
   main.append(alerts, el("h2", {}, "Groups"), el("div", { class: "controls" },
     el("input", { type: "search", placeholder: "Search groups and topics", "aria-label": "Search groups and topics",
       value: choice.search, input: (event) => change({ search: event.target.value }) }),

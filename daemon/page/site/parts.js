@@ -49,7 +49,7 @@ export function duration(seconds) {
 
 export const behind = (item) => (item.lag_seconds_lower_bound ? "≥ " : "") + duration(item.lag_seconds);
 
-const SIGNS = { critical: "✖", warning: "▲", healthy: "✔", pending: "◐", learning: "◌", unknown: "?", info: "ℹ" };
+const SIGNS = { critical: "✖", warning: "▲", healthy: "✔", pending: "◐", learning: "◌", behind: "◷", unknown: "?", info: "ℹ" };
 
 export const badge = (tone, text = tone) =>
   el("span", { class: `badge ${tone}` }, el("span", { "aria-hidden": "true" }, `${SIGNS[tone] ?? "○"} `), text);
@@ -69,10 +69,11 @@ export function alertCard(alert, { link = false } = {}) {
   const firing = alert.state === "firing";
   const tone = firing ? alert.severity : "pending";
   const summary = shown(alert.summary);
+  const earlier = alert.causes.slice(0, -1).map(words).join(", then ");
   return el("article", { class: `card alert ${tone}` },
     el("div", { class: "line" }, badge(tone),
       el("a", { href: `#/runbook/${alert.name}`, title: "Open its runbook" }, alert.name),
-      el("span", { class: "muted" }, `cause: ${words(alert.cause)}`),
+      el("span", { class: "muted" }, `cause: ${words(alert.cause)}${earlier && ` (earlier: ${earlier})`}`),
       el("span", { class: "muted" }, `since ${clock(alert.fired_at ?? alert.pending_since)}`)),
     el("h3", {}, link && alert.group != null ? groupLink(alert.group, summary) : summary),
     (firing || !link) && el("p", {}, shown(alert.evidence)),
