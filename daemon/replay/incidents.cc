@@ -13,11 +13,17 @@ std::string ListAsJson(const std::vector<Alert>& alerts) {
   return out + "]";
 }
 
+std::string CausesAsText(const Alert& alert) {
+  std::string text;
+  for (const std::string& cause : alert.causes) text += (text.empty() ? "" : " then ") + cause;
+  return Printable(text.empty() ? alert.explanation.cause : text);
+}
+
 std::string ListAsText(const std::vector<Alert>& alerts, std::string_view mark) {
   std::string out;
   for (const Alert& alert : alerts) {
     out += Say("{}{} {} ({}, {}), {}\n    {}\n    {}\n", mark, FormatTime(*alert.fired_at),
-               ToString(alert.kind), ToString(alert.severity), alert.explanation.cause,
+               ToString(alert.kind), ToString(alert.severity), CausesAsText(alert),
                alert.resolved_at ? Say("resolved after {}", *alert.resolved_at - *alert.fired_at)
                                  : "still firing",
                Printable(alert.explanation.summary), Printable(DescriptionOf(alert)));
@@ -52,20 +58,27 @@ void Judge::Open(const Checkpoint& checkpoint) {
   if (!state_) state_ = checkpoint.state;
 }
 
+bool Judge::Lists(const Alert& alert) const {
+  if (!alert.group) return !selection_.matches || ScopeOf(alert) == Scope::kMonitor;
+  return (selection_.matches ? selection_ : config_.collector.groups).Passes(alert.group->view());
+}
+
 void Judge::Take(const Snapshot& snapshot, bool counts) {
   const Report report = Evaluate(*state_, snapshot, config_.rules);
   for (const Alert& alert : report.alerts) {
-    if (!counts || alert.phase == AlertPhase::kPending) continue;
-    if (alert.group && !config_.collector.groups.Passes(alert.group->view())) continue;
+    if (!counts || alert.phase == AlertPhase::kPending || !Lists(alert)) continue;
     const auto known = firing_.find(alert.labels);
-    if (alert.phase == AlertPhase::kFiring && known == firing_.end()) {
+    if (known == firing_.end()) {
+      if (alert.phase != AlertPhase::kFiring) continue;
       firing_[alert.labels] = alerts_.size();
       alerts_.push_back(alert);
-    } else if (alert.phase == AlertPhase::kResolved && known != firing_.end()) {
-      alerts_[known->second].phase = alert.phase;
-      alerts_[known->second].resolved_at = alert.resolved_at;
-      firing_.erase(known);
+      continue;
     }
+    Alert& listed = alerts_[known->second];
+    listed.causes = alert.causes;
+    listed.phase = alert.phase;
+    listed.resolved_at = alert.resolved_at;
+    if (alert.phase == AlertPhase::kResolved) firing_.erase(known);
   }
 }
 

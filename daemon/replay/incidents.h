@@ -13,7 +13,9 @@ namespace lagwatch {
 
 class Judge {
  public:
-  explicit Judge(Config config) : config_(std::move(config)) {}
+  // `selection` chooses which groups' alerts are listed, and has no say in how they are judged.
+  Judge(Config config, NameFilter selection)
+      : config_(std::move(config)), selection_(std::move(selection)) {}
 
   // For each segment. Only the first one's state is used: later ones hold the daemon's verdicts.
   void Open(const Checkpoint& checkpoint);
@@ -21,11 +23,14 @@ class Judge {
   void Take(const Snapshot& snapshot, bool counts);
 
   const RuleState& state() const { return *state_; }
-  // Each with the text that it fired with. Oldest first.
+  // Each with the text that it fired with, and all its causes since. Oldest first.
   const std::vector<Alert>& alerts() const { return alerts_; }
 
  private:
+  bool Lists(const Alert& alert) const;
+
   Config config_;
+  NameFilter selection_;
   std::optional<RuleState> state_;
   std::vector<Alert> alerts_;
   std::map<Labels, std::size_t> firing_;

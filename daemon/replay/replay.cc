@@ -50,14 +50,19 @@ int RunReplay(const ReplayOptions& options, ConfigSources sources, std::ostream&
   // The recording's own interval is used. This one only has to suit any window.
   sources.flags.push_back(
       {.kind = Value::Kind::kText, .origin = "--interval", .key = "interval", .text = "100ms"});
-  const Config config = LoadConfig(sources);
-  std::vector<Judge> judges = {Judge(config)};
+  // The flag --group only selects. As a setting, it would also mean `expect: always` and no
+  // cluster alerts, which the daemon that made the recording did not have.
+  const NameFilter groups = LoadConfig(sources).collector.groups;
+  const bool selects =
+      std::erase_if(sources.flags, [](const Value& flag) { return flag.key == "group"; }) > 0;
+  const NameFilter selection = selects ? groups : NameFilter{};
+  std::vector<Judge> judges = {Judge(LoadConfig(sources), selection)};
   if (!options.compare.empty()) {
     sources.flags.insert(sources.flags.begin(), {.kind = Value::Kind::kText,
                                                  .origin = "--compare",
                                                  .key = "config",
                                                  .text = options.compare});
-    judges.emplace_back(LoadConfig(sources));
+    judges.emplace_back(LoadConfig(sources), selection);
   }
 
   RecordedSettings settings;
@@ -75,7 +80,7 @@ int RunReplay(const ReplayOptions& options, ConfigSources sources, std::ostream&
     taken += counts ? 1 : 0;
     if (counts && !options.export_path.empty()) {
       if (!excerpt)
-        excerpt.emplace(options.export_path, config.collector.groups,
+        excerpt.emplace(options.export_path, groups,
                         Checkpoint{.settings = settings, .state = judges[0].state()});
       return excerpt->Add(snapshot);
     }
