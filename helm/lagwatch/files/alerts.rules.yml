@@ -76,7 +76,7 @@ groups:
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaPartitionStuck"})
         labels: *labels
         annotations:
-          summary: An owned partition's commit stands still while records wait.
+          summary: A partition's commit stands still while records wait.
           description: *description
 
       - alert: KafkaGroupStopped
@@ -105,6 +105,13 @@ groups:
         labels: *labels
         annotations:
           summary: Many groups keep rebalancing together.
+          description: *description
+
+      - alert: KafkaMemberHung
+        expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaMemberHung"})
+        labels: *labels
+        annotations:
+          summary: A member was evicted for its poll interval, and has not returned.
           description: *description
 
       - alert: KafkaLagHigh
@@ -168,6 +175,13 @@ groups:
         labels: *labels
         annotations:
           summary: A dead-letter topic keeps receiving records.
+          description: *description
+
+      - alert: KafkaTopicSilent
+        expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaTopicSilent"})
+        labels: *labels
+        annotations:
+          summary: A consumed topic with steady input has had none for unusually long.
           description: *description
 
       - alert: KafkaUnderReplicated
