@@ -176,9 +176,6 @@ template <typename Item>
 std::vector<Item> Merge(const std::vector<Item>& changed, const std::vector<Item>& before,
                         const std::vector<Name>& gone) {
   const auto ordered = [](const Item& a, const Item& b) { return a.name < b.name; };
-  if (!std::ranges::is_sorted(changed, ordered) || !std::ranges::is_sorted(gone)) {
-    throw JournalError("a record is out of order");
-  }
   std::vector<Item> items;
   items.reserve(std::max(changed.size(), before.size()));
   std::ranges::set_union(changed, before, std::back_inserter(items), ordered);

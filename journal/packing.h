@@ -1,5 +1,5 @@
-// The model as MessagePack. A struct is an array of its fields, in order. A reader leaves fields
-// that it does not get at their defaults, so the schema grows by adding fields at the end.
+// The two kinds of record as MessagePack. journal/state_schema.cc and journal/snapshot_schema.cc
+// give their fields' tags. They are written in the newest format, and read in any.
 #pragma once
 
 #include <string>

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <fstream>
 
+#include "journal/migration.h"
 #include "model/phrase.h"
 
 namespace lagwatch {
@@ -91,7 +92,9 @@ std::optional<std::string> ReadSegment(std::istream& in, const std::string& name
     }
     version = ValueOf(header.substr(8));
     if (version <= kJournalVersion) {
-      visitor.checkpoint(UnpackCheckpoint(ReadFrame(in)));
+      Checkpoint checkpoint = UnpackCheckpoint(ReadFrame(in));
+      if (version < 2) MigrateFromFormat1(checkpoint.state);
+      visitor.checkpoint(std::move(checkpoint));
       Snapshot snapshot;
       for (; visitor.snapshot && in.peek() != std::istream::traits_type::eof(); ++sound) {
         snapshot = Add(snapshot, UnpackDelta(ReadFrame(in)));

@@ -14,7 +14,7 @@
 
 namespace lagwatch {
 
-inline constexpr std::uint32_t kJournalVersion = 1;
+inline constexpr std::uint32_t kJournalVersion = 2;
 
 // The bytes that open a segment, and those that add a snapshot to it. The first snapshot follows
 // an empty one.
@@ -26,8 +26,8 @@ struct SegmentVisitor {
   std::function<void(const Snapshot&)> snapshot;  // If empty, only the checkpoint is read.
 };
 
-// Hands over all that is sound, and returns what is wrong with the rest, if anything. Throws
-// JournalError only for a newer format. `name` is for messages.
+// Hands over all that is sound, migrated if its format is older, and returns what is wrong with the
+// rest, if anything. Throws JournalError only for a newer format. `name` is for messages.
 std::optional<std::string> ReadSegment(std::istream& in, const std::string& name,
                                        const SegmentVisitor& visitor);
 std::optional<std::string> ReadSegment(const std::filesystem::path& path,

@@ -39,8 +39,8 @@ test-peer: lagwatch test-tools
 fuzz: fuzz-decoder fuzz-journal
 
 FUZZ_decoder := collectors/tail/decoder.cc
-FUZZ_journal := journal/segment.cc journal/packing.cc journal/delta.cc model/phrase.cc model/text.cc \
-	model/utf8.cc -lzstd -lz-ng
+FUZZ_journal := $(filter-out journal/journal.cc,$(wildcard journal/*.cc)) model/phrase.cc \
+	model/text.cc model/utf8.cc -lzstd -lz-ng
 
 fuzz-%: $(ENV)
 	$(PYTHON) tests/fuzz/seed.py $* $(BUILD)/corpus-$*

@@ -16,13 +16,14 @@ def decoder() -> Iterator[bytes]:
 
 
 def journal() -> Iterator[bytes]:
-    whole = (SAMPLES / "journal-v1.lwj").read_bytes()
-    at = 16
-    for _ in range(5):
-        end = at + 8 + int.from_bytes(whole[at : at + 4], "little")
-        yield subprocess.check_output(["zstd", "-d"], input=whole[at + 8 : end])
-        at = end
-    yield whole[:at]
+    for path in sorted(SAMPLES.glob("*.lwj")):
+        whole = path.read_bytes()
+        at = 16
+        for _ in range(5):
+            end = at + 8 + int.from_bytes(whole[at : at + 4], "little")
+            yield subprocess.check_output(["zstd", "-d"], input=whole[at + 8 : end])
+            at = end
+        yield whole[:at]
 
 
 if __name__ == "__main__":

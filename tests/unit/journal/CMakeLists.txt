@@ -1,1 +1,2 @@
 lagwatch_test(journal lagwatch_journal lagwatch_sim)
+target_compile_definitions(journal_test PRIVATE MSGPACK_NO_BOOST)

@@ -162,13 +162,13 @@ TEST_F(JournalTest, RefusesASecondProcessAndANewerFormat) {
     const Journal first = Open();
     EXPECT_THAT([&] { Open(); }, ThrowsMessage<JournalError>(HasSubstr("another lagwatch")));
   }
-  std::string header("LAGWATCH\x02\0\0\0", 12);
+  std::string header("LAGWATCH\x03\0\0\0", 12);
   const std::uint32_t checksum =
       zng_crc32_z(0, reinterpret_cast<const std::uint8_t*>(header.data()), 12);
   header.append(reinterpret_cast<const char*>(&checksum), 4);
   std::ofstream(folder / "0000000001.lwj") << header;
   EXPECT_THAT([&] { Open(); },
-              ThrowsMessage<JournalError>(HasSubstr("0000000001.lwj has journal format 2")));
+              ThrowsMessage<JournalError>(HasSubstr("0000000001.lwj has journal format 3")));
   EXPECT_EQ(fs::file_size(folder / "0000000001.lwj"), 16);
 }
 

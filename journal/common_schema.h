@@ -1,0 +1,36 @@
+// The tags of the structs that both snapshots and the rule state hold. See journal/schema.h.
+#pragma once
+
+#include "journal/schema.h"
+#include "model/group.h"
+#include "model/topic.h"
+
+namespace lagwatch::schema {
+
+template <Is<Reading> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::offset),
+    Field(1, &T::at),
+};
+
+template <Is<PartitionLayout> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::leader),
+    Field(1, &T::replicas),
+    Field(2, &T::isr),
+};
+
+template <Is<TopicPartitions> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::name),
+    Field(1, &T::partitions),
+};
+
+template <Is<Member> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::id),           Field(1, &T::instance_id),     Field(2, &T::client_id),
+    Field(3, &T::host),         Field(4, &T::assignment),      Field(5, &T::target),
+    Field(6, &T::poll_timeout), Field(7, &T::session_timeout), Field(8, &T::subscription),
+};
+
+}  // namespace lagwatch::schema

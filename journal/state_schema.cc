@@ -1,0 +1,212 @@
+// The tags of a checkpoint: the rule state and all that it holds. See journal/schema.h.
+#include "journal/codec.h"
+#include "journal/common_schema.h"
+#include "journal/packing.h"
+#include "journal/validation.h"
+
+namespace lagwatch {
+namespace schema {
+
+template <Is<Explanation> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::cause),  Field(1, &T::summary),    Field(2, &T::evidence),
+    Field(3, &T::advice), Field(4, &T::partitions),
+};
+
+template <Is<Alert> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::kind),        Field(1, &T::severity),      Field(2, &T::group),
+    Field(3, &T::topic),       Field(4, &T::labels),        Field(5, &T::explanation),
+    Field(6, &T::phase),       Field(7, &T::pending_since), Field(8, &T::fired_at),
+    Field(9, &T::resolved_at), Field(10, &T::causes),
+};
+
+template <Is<AlertMemory> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::alert),
+    Field(1, &T::bad_for),
+    Field(2, &T::unclear_for),
+};
+
+template <Is<PartitionMemory> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::ends),
+    Field(1, &T::fresh),
+    Field(2, &T::input_rate),
+    Field(3, &T::start),
+    Field(4, &T::start_period),
+    Field(5, &T::start_rate),
+    Field(6, &T::start_moved),
+    Field(7, &T::held_at),
+    Field(8, &T::held_for),
+    Field(9, &T::offline_for),
+    Field(10, &T::under_min_isr_for),
+    Field(11, &T::joining),
+};
+
+template <Is<TopicMemory> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::name),   Field(1, &T::id),         Field(2, &T::incarnation),
+    Field(3, &T::layout), Field(4, &T::partitions), Field(5, &T::isr_shrinks),
+};
+
+template <Is<CommitMemory> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::partition),    Field(1, &T::committed),    Field(2, &T::moved),
+    Field(3, &T::disturbed),    Field(4, &T::gaps),         Field(5, &T::markers),
+    Field(6, &T::settled),      Field(7, &T::offset),       Field(8, &T::end),
+    Field(9, &T::lost_up_to),   Field(10, &T::step),        Field(11, &T::floor),
+    Field(12, &T::peak),        Field(13, &T::gap),         Field(14, &T::still_for),
+    Field(15, &T::waiting_for), Field(16, &T::stalled_for), Field(17, &T::silence),
+    Field(18, &T::silence_age),
+};
+
+template <Is<Rewind> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::partition),
+    Field(1, &T::from),
+    Field(2, &T::to),
+    Field(3, &T::confirmed),
+};
+
+template <Is<Mishap> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::records),
+    Field(1, &T::quiet_for),
+    Field(2, &T::partitions),
+};
+
+template <Is<KnownAge> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::partition),
+    Field(1, &T::offset),
+    Field(2, &T::asked_at),
+    Field(3, &T::written_at),
+};
+
+template <Is<LagSample> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::at),    Field(1, &T::lag),      Field(2, &T::floor),
+    Field(3, &T::delay), Field(4, &T::produced), Field(5, &T::consumed),
+};
+
+template <Is<GroupTopicMemory> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::name),
+    Field(1, &T::incarnation),
+    Field(2, &T::commits),
+    Field(3, &T::ages),
+    Field(4, &T::abandoned),
+    Field(5, &T::committed_at),
+    Field(6, &T::history),
+    Field(7, &T::open_sample),
+    Field(8, &T::trend_from),
+    Field(9, &T::produced),
+    Field(10, &T::consumed),
+    Field(11, &T::lost_records),
+    Field(12, &T::skipped_records),
+    Field(13, &T::rewound_records),
+    Field(14, &T::loss),
+    Field(15, &T::skip),
+    Field(16, &T::rewinds),
+};
+
+template <Is<Life> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::alive),       Field(1, &T::self_assigned),  Field(2, &T::comebacks),
+    Field(3, &T::watched_for), Field(4, &T::ran_for),        Field(5, &T::back_for),
+    Field(6, &T::idle_for),    Field(7, &T::memberless_for), Field(8, &T::active_at),
+};
+
+template <Is<TimelineEvent> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::kind),         Field(1, &T::at),         Field(2, &T::member_id),
+    Field(3, &T::client_id),    Field(4, &T::host),       Field(5, &T::reason),
+    Field(6, &T::partitions),   Field(7, &T::generation), Field(8, &T::took_at_least),
+    Field(9, &T::took_at_most), Field(10, &T::state),
+};
+
+template <Is<MembershipHistory> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::state_transitions), Field(1, &T::rebalances), Field(2, &T::rebalancing),
+    Field(3, &T::departures),        Field(4, &T::generation), Field(5, &T::timeline),
+};
+
+template <Is<TrackedMember> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::member),      Field(1, &T::joined_at),       Field(2, &T::lineage),
+    Field(3, &T::replacement), Field(4, &T::left_statically), Field(5, &T::shadowed),
+};
+
+template <Is<Departure> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::at),           Field(1, &T::member),     Field(2, &T::lineage),
+    Field(3, &T::silence),      Field(4, &T::commit_gap), Field(5, &T::replaced),
+    Field(6, &T::same_process), Field(7, &T::same_id),    Field(8, &T::overlapped),
+    Field(9, &T::fenced),       Field(10, &T::announced), Field(11, &T::consumer_protocol),
+};
+
+template <Is<MembershipState> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::history),
+    Field(1, &T::described_at),
+    Field(2, &T::state),
+    Field(3, &T::members),
+    Field(4, &T::lineages),
+    Field(5, &T::departures),
+    Field(6, &T::idle_generations),
+    Field(7, &T::coordinator_troubles),
+    Field(8, &T::rebalanced_at),
+    Field(9, &T::rebalancing_for),
+    Field(10, &T::disagreeing_for),
+    Field(11, &T::changed),
+    Field(12, &T::resubscribed),
+    Field(13, &T::assigned),
+    Field(14, &T::assignor),
+    Field(15, &T::coordinator),
+    Field(16, &T::coordinator_isr),
+};
+
+template <Is<GroupMemory> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::name),   Field(1, &T::commits_at), Field(2, &T::life),   Field(3, &T::membership),
+    Field(4, &T::owners), Field(5, &T::commits),    Field(6, &T::topics), Field(7, &T::alerts),
+};
+
+template <Is<BrokerMemory> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::id),
+    Field(1, &T::out_of_sync_for),
+};
+
+template <Is<RuleState> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::at),          Field(1, &T::metadata_at),      Field(2, &T::cluster_id),
+    Field(3, &T::watched_for), Field(4, &T::knows_all_groups), Field(5, &T::incarnations),
+    Field(6, &T::topics),      Field(7, &T::groups),           Field(8, &T::brokers),
+    Field(9, &T::alerts),
+};
+
+template <Is<RecordedSettings> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::interval),    Field(1, &T::window),      Field(2, &T::cluster_name),
+    Field(3, &T::shard_index), Field(4, &T::shard_count), Field(5, &T::cluster_alerts),
+};
+
+template <Is<Checkpoint> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::settings),
+    Field(1, &T::state),
+};
+
+}  // namespace schema
+
+std::string Pack(const Checkpoint& checkpoint) { return schema::Encode(checkpoint); }
+
+Checkpoint UnpackCheckpoint(std::string_view bytes) {
+  auto checkpoint = schema::Decode<Checkpoint>(bytes);
+  Validate(checkpoint);
+  return checkpoint;
+}
+
+}  // namespace lagwatch
