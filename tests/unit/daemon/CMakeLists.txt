@@ -1,1 +1,1 @@
-lagwatch_test(daemon lagwatch_serve lagwatch_sim)
+lagwatch_test(daemon lagwatch_serve lagwatch_replay lagwatch_check lagwatch_sim)

@@ -1,0 +1,45 @@
+// How verdicts and causes reach the API, the metrics and `check`.
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "daemon/api/api.h"
+#include "daemon/check/diagnosis.h"
+#include "daemon/metrics/page.h"
+
+namespace lagwatch {
+namespace {
+
+using namespace std::chrono_literals;
+using Json = nlohmann::json;
+using testing::HasSubstr;
+
+TEST(Views, AnAlertListsItsCausesInOrder) {
+  Alert alert = {.explanation = {.cause = "poll_timeout"}};
+  EXPECT_EQ(Json::parse(AlertToJson(alert))["causes"], Json::array());
+  alert.fired_at = Time{};
+  alert.causes = {"hung_handler", "poll_timeout"};
+  EXPECT_EQ(Json::parse(AlertToJson(alert))["causes"], Json(alert.causes));
+}
+
+TEST(Views, AGroupThatIsBehindIsShownAndPassesTheCheck) {
+  Publication latest;
+  latest.window = 5min;
+  latest.snapshot.groups = {{.name = Name("billing"), .described_at = Time{}}};
+  latest.report = {.watched_for = 1h,
+                   .groups = {{.name = Name("billing"), .verdict = Verdict::kBehind}}};
+  const auto ask = [&](const std::string& target) { return ServeApi(target, &latest, {})->body; };
+  EXPECT_EQ(Json::parse(ask("/api/v1/status"))["verdicts"]["behind"], 1);
+  EXPECT_EQ(Json::parse(ask("/api/v1/groups?verdict=behind"))["total"], 1);
+
+  const auto diagnosis = Diagnose(ask, {});
+  EXPECT_EQ(diagnosis["exit_code"], 0);
+  EXPECT_THAT(RenderDiagnosis(diagnosis, false, false), HasSubstr("BEHIND   billing"));
+
+  std::string page;
+  metrics::RenderPage(latest, {}, [&](std::string_view text) { page += text; });
+  EXPECT_THAT(page, HasSubstr("verdict=\"behind\"} 1"));
+}
+
+}  // namespace
+}  // namespace lagwatch
