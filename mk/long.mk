@@ -1,7 +1,7 @@
 # The long runs. See docs/testing.md.
 
 FUZZ_SECONDS ?= 600
-# A run takes a thousand seeds in a row, and shares none with an earlier one.
+# A run takes 10,000 seeds in a row, and shares none with an earlier one.
 SIM_SEED ?= $(shell date +%s)0000
 
 .PHONY: score score-sim chaos bench bench-limits bench-micro fuzz sanitize sanitize-address \
@@ -10,9 +10,10 @@ SIM_SEED ?= $(shell date +%s)0000
 score: lagwatch test-tools
 	$(PYTHON) -m scenarios.suite
 
+# tests/unit/sim/score/main.cc lists the other SIM_ variables.
 score-sim: $(BUILD)/build.ninja
-	$(NINJA) -C $(BUILD) rules_test
-	LAGWATCH_SIM_SEED=$(SIM_SEED) LAGWATCH_SIM_CASES=1000 $(BUILD)/rules_test --gtest_filter='Score.*'
+	$(NINJA) -C $(BUILD) score_sim
+	SIM_SEED=$(SIM_SEED) $(BUILD)/score_sim
 
 chaos: lagwatch test-tools
 	CHAOS_MINUTES=20 $(PYTEST) -s tests/e2e/test_chaos.py

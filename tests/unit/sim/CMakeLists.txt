@@ -1,1 +1,2 @@
 lagwatch_library(sim lagwatch_rules)
+add_subdirectory(score)

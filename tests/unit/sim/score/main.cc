@@ -1,0 +1,44 @@
+// Scores the rules on simulated incidents and healthy days. It fails if any seed does.
+//
+//   SIM_SEED       the first seed (1)
+//   SIM_INCIDENTS  how many incidents (10,000)
+//   SIM_DAYS       how many healthy group-days (1,000)
+//   SIM_STORY      tell this seed's incident instead
+//   SIM_DAY_STORY  tell this seed's healthy day instead
+#include <cstdlib>
+#include <iostream>
+
+#include "tests/unit/sim/score/totals.h"
+
+namespace lagwatch {
+namespace {
+
+std::optional<std::uint64_t> Setting(const char* name) {
+  const char* text = std::getenv(name);
+  if (text == nullptr || *text == '\0') return std::nullopt;
+  return std::stoull(text);
+}
+
+template <typename World>
+bool Tell(std::uint64_t seed) {
+  World world(seed);
+  return Play(world, &std::cout).breaches.empty();
+}
+
+bool Score() {
+  if (const auto seed = Setting("SIM_STORY")) return Tell<Incident>(*seed);
+  if (const auto seed = Setting("SIM_DAY_STORY")) return Tell<HealthyDay>(*seed);
+  const std::uint64_t seed = Setting("SIM_SEED").value_or(1);
+  std::cout << "From seed " << seed << ".\n\n";
+  const Totals incidents = PlayIncidents(seed, Setting("SIM_INCIDENTS").value_or(10'000));
+  incidents.PrintIncidents(std::cout);
+  std::cout << '\n' << std::flush;
+  const Totals days = PlayHealthyDays(seed, Setting("SIM_DAYS").value_or(1'000));
+  days.PrintHealthyDays(std::cout);
+  return incidents.failed() + days.failed() == 0;
+}
+
+}  // namespace
+}  // namespace lagwatch
+
+int main() { return lagwatch::Score() ? EXIT_SUCCESS : EXIT_FAILURE; }
