@@ -74,7 +74,7 @@ void SimGroup::Note(const Process& process, std::string_view what) {
 
 void SimGroup::Launch(int pod) {
   if (!PodOf(pod).deployed || Running(pod) != nullptr) return;
-  const std::string pod_name = "pod-" + std::to_string(pod);
+  const std::string& pod_name = PodOf(pod).name;
   const auto listed = std::ranges::find_if(
       processes, [pod](const Process& process) { return process.pod == pod && process.listed; });
   const bool takes_over = spec.static_members && listed != processes.end();
@@ -106,6 +106,9 @@ void SimGroup::Start(int pod, bool new_host) {
   wanted.deployed = true;
   if (new_host || wanted.host.empty()) {
     ++hosts_;
+    // A Deployment names each new pod afresh. Static members need a StatefulSet, which does not.
+    wanted.name = "pod-" + std::to_string(pod);
+    if (new_host && !spec.static_members) wanted.name += "-" + std::to_string(hosts_);
     wanted.host = "10.0." + std::to_string(hosts_ / 256) + "." + std::to_string(hosts_ % 256);
   }
   Launch(pod);

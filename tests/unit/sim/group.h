@@ -27,6 +27,7 @@ class SimGroup {
     bool deployed = false;  // It should be running.
     TopicSet topics = 0;
     double slowdown = 1;
+    std::string name;
     std::string host;
     Duration backoff{};
   };

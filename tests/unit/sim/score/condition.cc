@@ -24,7 +24,9 @@ TrueCondition::TrueCondition(const Simulation& sim, const SimGroup& group, Durat
 
 Duration TrueCondition::excess_delay() const {
   Duration delay{};
-  for (const Topic& topic : topics_) delay = std::max(delay, topic.delay - usual_delay_);
+  for (const Topic& topic : topics_) {
+    if (topic.committed) delay = std::max(delay, topic.delay - usual_delay_);
+  }
   return delay;
 }
 
@@ -58,7 +60,7 @@ void TrueCondition::UpdatePartitions() {
     const SimGroup::Cursor& cursor = group_.cursors[i];
     Progress& progress = partitions_[i];
     // Progress is a commit above the highest so far, or movement after a single reset.
-    if (cursor.committed < progress.committed) ++progress.rewinds;
+    if (cursor.committed < progress.committed && tick_ > 0s) ++progress.rewinds;
     if (cursor.committed > progress.highest) progress.rewinds = 0;
     progress.moved = cursor.committed != progress.committed && progress.rewinds <= 1;
     progress.committed = cursor.committed;
@@ -78,7 +80,7 @@ void TrueCondition::UpdatePartitions() {
     topic.waiting += truth.waiting;
     topic.unread += truth.unread;
     topic.delay = std::max(topic.delay, truth.delay);
-    topic.judged = topic.judged || cursor.committed;
+    topic.committed = topic.committed || cursor.committed;
   }
   for (std::size_t i = 0; i < histories_.size() && tick_ > 0s; ++i) {
     History& history = histories_[i];
@@ -128,7 +130,7 @@ void TrueCondition::UpdateReaders() {
           history.rolled_off || std::chrono::abs(members_changed_ - *history.readers_left) <=
                                     kRolloutWindows * sim_.options.window;
     }
-    topics_[i].judged = topics_[i].judged && !history.rolled_off;
+    topics_[i].judged = topics_[i].committed && !history.rolled_off;
   }
 }
 
@@ -146,6 +148,7 @@ void TrueCondition::UpdateRise(Topic& topic, Rise& rise) const {
   const bool rising = rise.gained >= least && topic.delay > usual_delay_ &&
                       (!window_ends || topic.unread > rise.unread);
   if (!rising) topic.rising_for = 0s;
+  topic.most_unread = rising ? std::max(topic.most_unread, topic.unread) : 0;
   if (!rising || window_ends) rise = {.last_delay = topic.delay, .unread = topic.unread};
 }
 

@@ -18,10 +18,12 @@ class TrueCondition {
     Duration stalled_for{};  // The longest that records have waited on one, with no progress.
     PartitionId stalled = 0;
     Duration rising_for{};
+    std::int64_t most_unread = 0;  // In that time.
     Duration late_for{};
     Duration sizeable_for{};  // With a backlog of at least min_lag.
     Duration rhythm_known_for{};
-    bool judged = false;  // The group has committed on it, and no rollout has moved off it.
+    bool committed = false;  // On some partition, ever.
+    bool judged = false;     // It is committed, and no rollout has moved off it.
   };
 
   // `usual_delay` is what the group is late by on purpose.
@@ -33,7 +35,7 @@ class TrueCondition {
   const std::vector<Topic>& topics() const { return topics_; }
   Duration usual_delay() const { return usual_delay_; }
   Duration commit_gap() const { return commit_gap_; }
-  Duration excess_delay() const;  // Over the usual one, on its latest topic.
+  Duration excess_delay() const;  // Over the usual one, on the topics that it commits.
   Duration seen() const { return seen_; }
   Duration tick() const { return tick_; }  // What the last update added to `seen`.
 
@@ -41,7 +43,7 @@ class TrueCondition {
   struct Progress {
     std::optional<Offset> committed;
     std::optional<Offset> highest;
-    int rewinds = 0;  // Since `highest` last rose.
+    int rewinds = 0;  // Those that lagwatch could see since `highest` last rose.
     bool moved = false;
     bool waited = false;
     Duration stalled_for{};

@@ -36,7 +36,9 @@ void AddDeploys(HealthyDay& s) {
   s.Tell("It has a rolling deploy every few hours, and some in quick succession.");
 }
 
+// A static member that is scaled away cannot be told from one that keeps crashing.
 void AddAutoscaling(HealthyDay& s) {
+  if (s.shape.static_members) return;
   const Duration period = s.random.Span(10min, 2h);
   s.group->AutoscaleEvery(period, s.random.Int(1, 3));
   s.Tell(Say("It scales up and down every {}.", period));
@@ -68,6 +70,7 @@ void Deploys(HealthyDay& s) {
 void Autoscaler(HealthyDay& s) {
   s.churn = true;
   Joins(s);
+  s.shape.static_members = false;
   s.Begin();
   AddAutoscaling(s);
 }

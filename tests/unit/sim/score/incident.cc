@@ -55,7 +55,9 @@ void Deploys(Incident& s) {
   }
 }
 
+// A static member that is scaled away cannot be told from one that keeps crashing.
 void Autoscaling(Incident& s) {
+  if (s.shape.static_members) return;
   const Duration period = s.random.Span(6min, 30min);
   s.group->AutoscaleEvery(period, s.random.Int(1, 3));
   s.Tell(Say("It scales up and down every {}.", period));

@@ -52,6 +52,7 @@ bool Oracle::IsDecline(const Topic& topic) const {
   const Duration window = sim_.options.window;
   const Duration deadline =
       std::max(kDeclineWindows * window, (kOverdueGaps * condition_.commit_gap()) + window);
+  if (topic.unread < kTurnedShare * topic.most_unread) return false;
   // Before the rhythm is known, a rising delay looks like the wait for a rare commit.
   return topic.rising_for > deadline + Slack() && topic.sizeable_for > window + Slack() &&
          topic.rhythm_known_for >= window && IsOn(AlertKind::kLagGrowing);

@@ -38,6 +38,8 @@ inline constexpr int kDeclineWindows = 3;
 // window to spare. The oldest record of a burst that is being drained ages too, but that backlog
 // falls.
 inline constexpr double kRisingShare = 0.1;
+// A backlog that is below this share of its peak has turned, and no new alert is owed for it.
+inline constexpr double kTurnedShare = 0.95;
 // KafkaLagGrowing's default min_lag. A smaller backlog is never called late or rising, and where
 // only that alert is left to tell of a standstill, it gets a window from this size on.
 inline constexpr std::int64_t kMinLag = 100;

@@ -11,6 +11,12 @@ namespace {
 constexpr std::size_t kMostPartitions = 6;
 constexpr std::size_t kMostEvents = 10;
 
+// "1h05m30s".
+std::string ClockOf(Duration time) {
+  const auto two_digits = [](std::int64_t count) { return std::to_string(100 + count).substr(1); };
+  return Say("{}h{}m{}s", time / 1h, two_digits(time % 1h / 1min), two_digits(time % 1min / 1s));
+}
+
 // The partitions that have waited longest.
 std::string PartitionsOf(const SimGroup& group, Time now) {
   std::vector<const SimGroup::Cursor*> shown;
@@ -47,7 +53,7 @@ void Story::WriteEvents() {
   std::size_t count = 0;
   for (const Schedule::Event& event : events) {
     if (event.text.starts_with("pod-") && ++count > kMostEvents) continue;
-    line += Say(" {} {};", event.at, event.text);
+    line += Say(" {} {};", ClockOf(event.at), event.text);
   }
   if (count > kMostEvents) line += Say(" and {} more", count - kMostEvents);
   if (!line.empty()) *out_ << "  *" << line << '\n';
@@ -67,11 +73,9 @@ void Story::Continue(std::span<const Breach> breaches) {
     return;
   }
   WriteEvents();
-  *out_ << Say(
-      "{} {}{}\n      {}: {}\n",
-      FormatCount(sim.elapsed() / 1min) + "m" + std::to_string(sim.elapsed() % 1min / 1s) + "s",
-      ToString(scenario_.group->state()), PartitionsOf(*scenario_.group, sim.now()), judgement,
-      report->reason);
+  *out_ << Say("{} {}{}\n      {}: {}\n", ClockOf(sim.elapsed()),
+               ToString(scenario_.group->state()), PartitionsOf(*scenario_.group, sim.now()),
+               judgement, report->reason);
   for (const Alert& alert : sim.report().alerts) {
     if (alert.fired_at == sim.now()) *out_ << "      > " << alert.explanation.evidence << '\n';
   }

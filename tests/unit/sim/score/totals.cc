@@ -95,10 +95,11 @@ void Totals::PrintIncidents(std::ostream& out) const {
 
 void Totals::PrintHealthyDays(std::ostream& out) const {
   using enum Check;
-  out << "| Kind | Days | False alarm | Churn not healthy | G3 | Tolerated warnings |\n"
-         "|---|---|---|---|---|---|\n";
+  out << "| Kind | Days | Alert owed | False alarm | Churn not healthy | G3 | Tolerated warnings "
+         "|\n"
+         "|---|---|---|---|---|---|---|\n";
   const auto print = [&](std::string_view name, const Row& row) {
-    out << Say("| {} | {} |{} {} |\n", name, row.seeds,
+    out << Say("| {} | {} | {} |{} {} |\n", name, row.seeds, row.owed,
                Counts(row, {kFalseAlarm, kChurnNotHealthy, kUnprovenHealth}), row.tolerated);
   };
   for (const auto& [name, row] : rows_) print(name, row);
