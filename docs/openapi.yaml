@@ -203,6 +203,11 @@ components:
         end_offset: {type: [integer, 'null']}
         committed_offset: {type: [integer, 'null'], description: Null if there is no commit.}
         committed_at: {type: [string, 'null']}
+        backlog:
+          type: [integer, 'null']
+          description: >-
+            The unread records that the log holds, where `lag` cannot say: the commit is missing or
+            outside the log.
         lag: {type: [integer, 'null'], description: In records.}
         lag_seconds:
           type: [number, 'null']

@@ -26,6 +26,9 @@ constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::alert),
     Field(1, &T::bad_for),
     Field(2, &T::unclear_for),
+Field(3, &T::firing_for),
+Field(4, &T::other_cause_for),
+Field(5, &T::covered),
 };
 
 template <Is<PartitionMemory> T>
@@ -42,23 +45,41 @@ constexpr auto kSchema<T> = std::tuple{
     Field(9, &T::offline_for),
     Field(10, &T::under_min_isr_for),
     Field(11, &T::joining),
+Field(12, &T::last_hold),
+Field(13, &T::transactional),
+Field(14, &T::created_at),
+};
+
+template <Is<InputMemory> T>
+constexpr auto kSchema<T> = std::tuple{
+Field(0, &T::total),
+Field(1, &T::flowing_for),
+Field(2, &T::silent_for),
+Field(3, &T::longest_pause),
 };
 
 template <Is<TopicMemory> T>
 constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::name),   Field(1, &T::id),         Field(2, &T::incarnation),
     Field(3, &T::layout), Field(4, &T::partitions), Field(5, &T::isr_shrinks),
+Field(6, &T::input),
 };
 
 template <Is<CommitMemory> T>
 constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::partition),    Field(1, &T::committed),    Field(2, &T::moved),
-    Field(3, &T::disturbed),    Field(4, &T::gaps),         Field(5, &T::markers),
+    Field(3, &T::disturbed),    Field(4, &T::evidence),         Field(5, &T::markers),
     Field(6, &T::settled),      Field(7, &T::offset),       Field(8, &T::end),
     Field(9, &T::lost_up_to),   Field(10, &T::step),        Field(11, &T::floor),
     Field(12, &T::peak),        Field(13, &T::gap),         Field(14, &T::still_for),
     Field(15, &T::waiting_for), Field(16, &T::stalled_for), Field(17, &T::silence),
     Field(18, &T::silence_age),
+Field(19, &T::past_end),
+Field(20, &T::highest),
+Field(21, &T::loss_doubted),
+Field(22, &T::least_lag),
+Field(23, &T::former_gap),
+Field(24, &T::read_rate),
 };
 
 template <Is<Rewind> T>
@@ -67,9 +88,12 @@ constexpr auto kSchema<T> = std::tuple{
     Field(1, &T::from),
     Field(2, &T::to),
     Field(3, &T::confirmed),
+Field(4, &T::count),
+Field(5, &T::quiet_for),
+Field(6, &T::below_for),
 };
 
-template <Is<Mishap> T>
+template <Is<LossRecord> T>
 constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::records),
     Field(1, &T::quiet_for),
@@ -90,6 +114,31 @@ constexpr auto kSchema<T> = std::tuple{
     Field(3, &T::delay), Field(4, &T::produced), Field(5, &T::consumed),
 };
 
+template <Is<ReadersMemory> T>
+constexpr auto kSchema<T> = std::tuple{
+Field(0, &T::reader),
+Field(1, &T::shared),
+Field(2, &T::taken_up_at),
+Field(3, &T::left_at),
+};
+
+template <Is<DelayMemory> T>
+constexpr auto kSchema<T> = std::tuple{
+Field(0, &T::least),
+Field(1, &T::usual),
+Field(2, &T::lasted),
+Field(3, &T::level),
+Field(4, &T::level_for),
+Field(5, &T::late_for),
+};
+
+template <Is<Baseline> T>
+constexpr auto kSchema<T> = std::tuple{
+Field(0, &T::at),
+Field(1, &T::input_rate),
+Field(2, &T::members),
+};
+
 template <Is<GroupTopicMemory> T>
 constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::name),
@@ -100,7 +149,7 @@ constexpr auto kSchema<T> = std::tuple{
     Field(5, &T::committed_at),
     Field(6, &T::history),
     Field(7, &T::open_sample),
-    Field(8, &T::trend_from),
+    Retired(8),
     Field(9, &T::produced),
     Field(10, &T::consumed),
     Field(11, &T::lost_records),
@@ -109,6 +158,11 @@ constexpr auto kSchema<T> = std::tuple{
     Field(14, &T::loss),
     Field(15, &T::skip),
     Field(16, &T::rewinds),
+Field(17, &T::rhythm_points),
+Field(18, &T::readers),
+Field(19, &T::delay),
+Field(20, &T::baseline),
+Field(21, &T::next_baseline),
 };
 
 template <Is<Life> T>
@@ -116,6 +170,11 @@ constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::alive),       Field(1, &T::self_assigned),  Field(2, &T::comebacks),
     Field(3, &T::watched_for), Field(4, &T::ran_for),        Field(5, &T::back_for),
     Field(6, &T::idle_for),    Field(7, &T::memberless_for), Field(8, &T::active_at),
+Field(9, &T::joined_at),
+Field(10, &T::born_at),
+Field(11, &T::absence),
+Field(12, &T::catching_up),
+Field(13, &T::superseded),
 };
 
 template <Is<TimelineEvent> T>
@@ -144,6 +203,9 @@ constexpr auto kSchema<T> = std::tuple{
     Field(3, &T::silence),      Field(4, &T::commit_gap), Field(5, &T::replaced),
     Field(6, &T::same_process), Field(7, &T::same_id),    Field(8, &T::overlapped),
     Field(9, &T::fenced),       Field(10, &T::announced), Field(11, &T::consumer_protocol),
+Field(12, &T::stay),
+Field(13, &T::fruitless),
+Field(14, &T::same_host),
 };
 
 template <Is<MembershipState> T>
@@ -171,6 +233,7 @@ template <Is<GroupMemory> T>
 constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::name),   Field(1, &T::commits_at), Field(2, &T::life),   Field(3, &T::membership),
     Field(4, &T::owners), Field(5, &T::commits),    Field(6, &T::topics), Field(7, &T::alerts),
+Field(8, &T::least_step),
 };
 
 template <Is<BrokerMemory> T>

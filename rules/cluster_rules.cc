@@ -1,14 +1,14 @@
 #include "rules/cluster_rules.h"
 
 #include "rules/explain/explain.h"
-#include "rules/incidents/collector.h"
+#include "rules/incidents/finding_sink.h"
 
 namespace lagwatch {
 namespace {
 
 using enum AlertKind;
 
-void ExamineBrokers(const Cycle& cycle, Collector& out) {
+void ExamineBrokers(const Cycle& cycle, FindingSink& out) {
   const SickReplicas lagging = DetectUnderReplicated(cycle, out.settings(kUnderReplicated));
   out.Add(kUnderReplicated, lagging.condition, {},
           [&] { return Explain(lagging, CauseOfUnderReplicated(cycle, lagging)); });
@@ -19,7 +19,7 @@ void ExamineBrokers(const Cycle& cycle, Collector& out) {
 }
 
 void ExamineDeadLetters(const Cycle& cycle, const TopicMemory& topic, TopicReaders& readers,
-                        Collector& out, ClusterFindings& result) {
+                        FindingSink& out, ClusterFindings& result) {
   const DeadLetters letters = DetectDeadLetters(cycle, topic, out.settings(kDeadLettersGrowing));
   DeadLettersCause cause;
   Finding* finding = out.Add(kDeadLettersGrowing, letters, [&] {
@@ -36,7 +36,7 @@ void ExamineDeadLetters(const Cycle& cycle, const TopicMemory& topic, TopicReade
 void ExamineTopic(const Cycle& cycle, const TopicMemory& topic, TopicReaders& readers,
                   ClusterFindings& result) {
   const std::shared_ptr<const Policy> policy = cycle.PolicyOf(std::nullopt, topic.name.view());
-  Collector out(result.findings, topic.name, policy);
+  FindingSink out(result.findings, topic.name, policy);
   if (FindNamed(cycle.snapshot.topics, topic.name.view()) == nullptr) {
     for (const AlertKind kind : {kTransactionHanging, kDeadLettersGrowing, kTopicSilent}) {
       out.Add(kind, Condition::kUnknown, {}, [] { return Explanation{}; });
@@ -61,7 +61,7 @@ void ExamineTopic(const Cycle& cycle, const TopicMemory& topic, TopicReaders& re
 ClusterFindings ExamineCluster(const Cycle& cycle, const Storm& storm) {
   ClusterFindings result = {.findings = {.observed = cycle.observed}};
   const std::shared_ptr<const Policy> policy = cycle.PolicyOf(std::nullopt, std::nullopt);
-  Collector out(result.findings, std::nullopt, policy);
+  FindingSink out(result.findings, std::nullopt, policy);
   const Blindness blindness = DetectBlindness(cycle, out.settings(kBlind));
   out.Add(kBlind, blindness, [&] { return Explain(cycle, blindness); });
   out.Add(kRebalanceStorm, storm, [&] { return Explain(storm, CauseOf(storm)); });

@@ -1,14 +1,14 @@
 #include "rules/group_rules.h"
 
 #include "rules/explain/explain.h"
-#include "rules/incidents/collector.h"
+#include "rules/incidents/finding_sink.h"
 
 namespace lagwatch {
 namespace {
 
 using enum AlertKind;
 
-void ExamineStandstill(const GroupFacts& group, const TopicFacts& topic, Collector& out) {
+void ExamineStandstill(const GroupFacts& group, const TopicFacts& topic, FindingSink& out) {
   const Standstill standstill = DetectStandstill(group, topic, out.settings(kPartitionStuck));
   const StandstillCause cause =
       standstill.worst != nullptr ? CauseOf(group, topic, standstill) : StandstillCause{};
@@ -19,7 +19,7 @@ void ExamineStandstill(const GroupFacts& group, const TopicFacts& topic, Collect
   if (finding != nullptr && standstill.maybe_aborted) finding->severity = Severity::kWarning;
 }
 
-void ExamineDecline(const GroupFacts& group, const TopicFacts& topic, Collector& out) {
+void ExamineDecline(const GroupFacts& group, const TopicFacts& topic, FindingSink& out) {
   std::vector<const PartitionFacts*> hot = HotPartitionsOf(topic);
   const AlertKind kind = !hot.empty() && out.settings(kHotPartition).enabled ? kHotPartition : kLagGrowing;
   const Decline decline = DetectDecline(group, topic, out.settings(kind));
@@ -31,7 +31,7 @@ void ExamineDecline(const GroupFacts& group, const TopicFacts& topic, Collector&
   if (finding != nullptr && decline.level) finding->explanation = explain();
 }
 
-void ExamineRecords(const GroupFacts& group, const TopicFacts& topic, Collector& out) {
+void ExamineRecords(const GroupFacts& group, const TopicFacts& topic, FindingSink& out) {
   const RetentionRisk risk = DetectRetentionRisk(group, topic, out.settings(kRetentionRisk));
   out.Add(kRetentionRisk, risk, [&] { return Explain(group, topic, risk); });
   const AffectedRecords loss = DetectLoss(topic, out.settings(kRecordsLost));
@@ -43,7 +43,7 @@ void ExamineRecords(const GroupFacts& group, const TopicFacts& topic, Collector&
 }
 
 // A sidecar raises no alerts about topics, so its group has to say what it is waiting at.
-void ExamineTransactions(const GroupFacts& group, const TopicFacts& topic, Collector& out) {
+void ExamineTransactions(const GroupFacts& group, const TopicFacts& topic, FindingSink& out) {
   if (group.cycle.options.cluster_alerts ||
       std::ranges::none_of(topic.partitions, &PartitionFacts::at_open_transaction)) {
     return;
@@ -65,7 +65,7 @@ void NoteAftermath(const GroupFacts& group, const TopicFacts& topic, Findings& f
 }
 
 void ExamineTopic(const GroupFacts& group, const TopicFacts& topic, Findings& findings) {
-  Collector out(findings, topic.name(), topic.policy);
+  FindingSink out(findings, topic.name(), topic.policy);
   ExamineStandstill(group, topic, out);
   ExamineDecline(group, topic, out);
   const OverLimit over = DetectOverLimit(group, topic, out.settings(kLagHigh));
@@ -75,7 +75,7 @@ void ExamineTopic(const GroupFacts& group, const TopicFacts& topic, Findings& fi
   if (!group.memory.alerts.empty()) NoteAftermath(group, topic, findings);
 }
 
-std::optional<StormWitness> ExamineLoop(const GroupFacts& group, Collector& out) {
+std::optional<StormWitness> ExamineLoop(const GroupFacts& group, FindingSink& out) {
   const Loop loop = DetectLoop(group, out.settings(kRebalanceLoop));
   const Cause cause = loop.times.empty() ? Cause::kUnknown : CauseOf(group, loop);
   if (Finding* finding = out.Add(kRebalanceLoop, loop, [&] { return Explain(group, loop, cause); })) {
@@ -90,7 +90,7 @@ std::optional<StormWitness> ExamineLoop(const GroupFacts& group, Collector& out)
                       .confirmed = looping && loop.condition == Condition::kBad};
 }
 
-void ExamineGroup(const GroupFacts& group, Collector& out) {
+void ExamineGroup(const GroupFacts& group, FindingSink& out) {
   const Stop stop = DetectStop(group, out.settings(kGroupStopped));
   if (Finding* finding = out.Add(kGroupStopped, stop.condition, {}, [&] { return Explain(group, stop); })) {
     finding->severity = stop.established ? Severity::kCritical : Severity::kWarning;
@@ -113,7 +113,7 @@ GroupFindings Examine(const GroupFacts& group) {
   if (group.silent()) return result;
   Findings& findings = *result.findings;
   findings.policy = group.policy;
-  Collector out(findings, std::nullopt, group.policy);
+  FindingSink out(findings, std::nullopt, group.policy);
   result.witness = ExamineLoop(group, out);
   ExamineGroup(group, out);
   for (const TopicFacts& topic : group.topics) {

@@ -69,6 +69,7 @@ Json PartitionView(const Snapshot& snapshot, const Topic& topic, PartitionId par
   view["committed_offset"] = Show(committed);
   view["committed_at"] = commit != nullptr ? wall(commit->committed_at) : Json();
   PutLag(view, lag, age);
+  view["backlog"] = report != nullptr ? Show(report->backlog) : Json();
   view["show_record_command"] =
       problem == PartitionProblem::kStuck
           ? Json(ShowRecordCommand(snapshot, topic.name, partition, committed))

@@ -10,10 +10,10 @@
 
 namespace lagwatch {
 
-class Collector {
+class FindingSink {
  public:
   // It keeps references to `findings` and `policy`.
-  Collector(Findings& findings, std::optional<Name> topic,
+  FindingSink(Findings& findings, std::optional<Name> topic,
             const std::shared_ptr<const Policy>& policy)
       : findings_(findings), topic_(std::move(topic)), policy_(policy) {}
 
