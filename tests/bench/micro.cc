@@ -3,6 +3,8 @@
 #include <benchmark/benchmark.h>
 #include <malloc.h>
 
+#include <sstream>
+
 #include "collectors/tail/decoder.h"
 #include "daemon/http/gzip.h"
 #include "daemon/metrics/page.h"
@@ -61,6 +63,7 @@ class BusyCluster {
   }
 
   void Judge(const Snapshot& snapshot) { now.report = Evaluate(state_, snapshot, {}); }
+  const RuleState& state() const { return state_; }
 
   static constexpr std::size_t kPartitions = 50;
   Publication now;
@@ -113,6 +116,26 @@ void Record(benchmark::State& state) {
   CountCommits(state);
 }
 BENCHMARK(Record)->Arg(2000)->Iterations(20)->Unit(benchmark::kMillisecond);
+
+void SaveCheckpoint(benchmark::State& state) {
+  const Checkpoint checkpoint = {.state = BusyCluster(state.range(0)).state()};
+  while (state.KeepRunning()) {
+    state.counters["bytes"] = static_cast<double>(SegmentOpening(checkpoint).size());
+  }
+  CountCommits(state);
+}
+BENCHMARK(SaveCheckpoint)->Arg(2000)->Iterations(10)->Unit(benchmark::kMillisecond);
+
+void LoadCheckpoint(benchmark::State& state) {
+  const std::string bytes = SegmentOpening({.state = BusyCluster(state.range(0)).state()});
+  while (state.KeepRunning()) {
+    std::istringstream in(bytes);
+    const auto damage = ReadSegment(in, "it", {.checkpoint = [](const Checkpoint&) {}});
+    if (damage) state.SkipWithError(*damage);
+  }
+  CountCommits(state);
+}
+BENCHMARK(LoadCheckpoint)->Arg(2000)->Iterations(10)->Unit(benchmark::kMillisecond);
 
 void HeapOverDays(benchmark::State& state) {
   while (state.KeepRunning()) {
