@@ -1,1 +1,1 @@
-lagwatch_test(rules lagwatch_sim)
+lagwatch_test(rules lagwatch_score)

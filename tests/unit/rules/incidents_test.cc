@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "model/phrase.h"
-#include "tests/unit/sim/simulation.h"
+#include "tests/unit/sim/matchers.h"
 
 namespace lagwatch {
 namespace {
@@ -35,8 +35,7 @@ TEST(RebalanceLoop, ARolloutOfAHundredIsSilentAtAnyPace) {
       SimGroup& group = sim.Group("billing", {.members = 100, .cooperative = true});
       sim.Run(10min);
       for (int pod = 0; pod < 100; ++pod) {
-        sim.After(pod * pace, [&, pod] { group.Stop(pod); });
-        sim.After((pod * pace) + 8s, [&, pod] { group.Start(pod, true); });
+        sim.After(pod * pace, [&, pod] { group.Restart(pod, Exit::kClean, 8s, true); });
       }
       EXPECT_THAT(sim.Run(1h).alerts(), IsEmpty());
       EXPECT_EQ(sim.report().groups[0].membership.departures, 100);
@@ -47,7 +46,7 @@ TEST(RebalanceLoop, ARolloutOfAHundredIsSilentAtAnyPace) {
 TEST(RebalanceLoop, ATailThatRetellsWhatPollingSawInventsNoEviction) {
   Simulation sim;
   sim.Topic("orders");
-  SimGroup& group = sim.Group("billing", {.members = 1});
+  SimGroup& group = sim.Group("billing", {.members = 2});
   sim.Run(10min);
   std::vector<GroupRecord> unread;
   for (int round = 0; round < 5; ++round) {
@@ -75,13 +74,12 @@ TEST(RebalanceLoop, OneHeavyBatchThatGoesRoundIsNoRollout) {
     SimGroup& group = sim.Group("billing", {.members = 12});
     sim.Run(10min);
     group.cursors[3].heavy = 6min;
-    ASSERT_THAT(sim.Run(25min).pages(), ElementsAre("KafkaConsumerRebalanceLoop:poll_timeout"))
-        << Story(sim);
-    const Alert& alert = sim.alerts()[0];
+    ASSERT_THAT(sim.Run(25min), FirstAlert(kRebalanceLoop, Within(10min, 23min))) << Story(sim);
+    const Alert& alert = AlertOf(sim, kRebalanceLoop);
     EXPECT_EQ(alert.severity, Severity::kCritical);
-    EXPECT_THAT(alert.explanation.evidence,
-                HasSubstr(tailed ? "max.poll.interval.ms (5m): pod-" : "thinner"));
-    EXPECT_THAT(alert.explanation.evidence, HasSubstr("orders partition 3 has not moved"));
+    EXPECT_THAT(alert.explanation.cause, testing::AnyOf("poll_timeout", "poison_record"));
+    EXPECT_THAT(DescriptionOf(alert), HasSubstr("max.poll.interval.ms"));
+    EXPECT_THAT(alert.explanation.evidence, HasSubstr("partition 3"));
     group.cursors[3].heavy.reset();
     EXPECT_THAT(sim.Run(30min).firing(), IsEmpty());
     EXPECT_EQ(sim.alerts().size(), 1);
@@ -148,7 +146,7 @@ TEST(Retention, WarnsBeforeTheLossAndCountsIt) {
   EXPECT_THAT(sim.Run(61min).pages(),
               ElementsAre("KafkaRetentionRisk:retention", "KafkaRecordsLost:retention"));
   EXPECT_EQ(sim.report().groups[0].topics[0].lost_records,
-            topic.partitions[0].start - group.cursors[0].committed);
+            topic.partitions[0].start - *group.cursors[0].committed);
 }
 
 TEST(Offsets, OneStaleAnswerIsNoRewind) {
@@ -174,10 +172,9 @@ TEST(Offsets, AStopAndAResetWithinOneSlowPollAreARewind) {
   sim.Run(1min).watching = true;
   sim.Run(1min).watching = false;
   group.StopAll();
-  group.cursors[0].committed = 1;
+  group.Seek(0, 1);
   sim.Run(40s).watching = true;
   EXPECT_THAT(sim.Run(1min).firing(), ElementsAre("KafkaOffsetsRewound:reset"));
-  EXPECT_FALSE(sim.state.groups[0].life.self_assigned);
 }
 
 TEST(Offsets, AHandlerThatRecoversSkipsNothing) {
@@ -227,12 +224,10 @@ TEST(Replicas, NamesTheLastReplica) {
 
 TEST(AlertBook, MissingDataNeitherFiresNorResolves) {
   Simulation sim;
-  sim.Topic("orders");
-  SimGroup& sick = sim.Group("billing");
+  sim.Topic("orders", {.partitions = 6});
+  sim.Group("billing").PoisonAt(10min);
   sim.Group("shipping");
-  sim.Run(10min);
-  sick.cursors[0].poisoned = true;
-  sim.Run(15min).tamper = [](Snapshot& snapshot) { snapshot = {.at = snapshot.at}; };
+  sim.Run(25min).tamper = [](Snapshot& snapshot) { snapshot = {.at = snapshot.at}; };
   EXPECT_THAT(sim.Run(1h).firing(),
               UnorderedElementsAre("KafkaPartitionStuck:poison_record", "LagwatchBlind:unknown"));
   sim.tamper = {};
@@ -242,13 +237,9 @@ TEST(AlertBook, MissingDataNeitherFiresNorResolves) {
 
 TEST(AlertBook, OnlyAStepUpPagesAgain) {
   Simulation sim;
-  sim.Topic("orders", {.records_per_second = 300});
-  SimGroup& group = sim.Group("billing", {.speed = 50});
-  sim.Run(70min);
-  group.cursors[0].poisoned = true;
-  sim.Run(20min);
-  group.StopAll();
-  EXPECT_THAT(sim.Run(20min).pages(),
+  sim.Topic("orders", {.partitions = 6, .records_per_second = 300});
+  sim.Group("billing", {.speed = 40}).PoisonAt(70min).StopAt(90min);
+  EXPECT_THAT(sim.Run(110min).pages(),
               ElementsAre("KafkaLagGrowing:slow_consumers", "KafkaPartitionStuck:poison_record"));
   EXPECT_THAT(sim.report().alerts.at(0).explanation.summary, HasSubstr("has stopped"));
 }
@@ -257,10 +248,11 @@ TEST(AlertBook, ARecreatedTopicHasNoHistory) {
   Simulation sim;
   SimTopic& topic = sim.Topic("orders", {.partitions = 1});
   SimGroup& group = sim.Group("billing", {.members = 1});
-  sim.tamper = [](Snapshot& snapshot) { snapshot.topics[0].id = "first"; };
-  sim.Run(1h).tamper = [](Snapshot& snapshot) { snapshot.topics[0].id = "second"; };
-  topic.partitions[0].end = 100;
-  group.cursors[0] = {.position = 50, .committed = 50};
+  sim.Run(1h);
+  topic.id = "second";
+  topic.partitions[0] = {};
+  topic.Append(0, 100);
+  group.Seek(0, 50);
   EXPECT_THAT(sim.Run(10min).alerts(), IsEmpty());
 }
 

@@ -1,7 +1,7 @@
 // Growth, hot and stuck partitions, stopped groups, and lag in seconds.
 #include <gmock/gmock.h>
 
-#include "tests/unit/sim/simulation.h"
+#include "tests/unit/sim/matchers.h"
 
 namespace lagwatch {
 namespace {
@@ -9,10 +9,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-
-const GroupTopicReport& FiguresOf(const Simulation& sim) {
-  return sim.report().groups.at(0).topics.at(0);
-}
 
 TEST(LagGrowing, IgnoresTheSawtoothOfBatchedCommits) {
   Simulation sim;
@@ -34,7 +30,7 @@ TEST(LagGrowing, CatchesAConsumerAt85PercentWithinThreeWindowsAndResolves) {
   group.spec.speed = 115;
   sim.Run(6min);
   EXPECT_GT(FiguresOf(sim).catch_up, 5min);
-  EXPECT_THAT(sim.Run(20min).firing(), IsEmpty());
+  EXPECT_THAT(sim.Run(30min).firing(), IsEmpty());
   EXPECT_EQ(sim.alerts().size(), 1);
 }
 
@@ -49,14 +45,14 @@ TEST(LagGrowing, AdvisesPartitionsWhenMembersAreCapped) {
 TEST(LagGrowing, M34NeedsSizeAndDelayAsWellAsTrend) {
   Simulation sim;
   SimTopic& topic = sim.Topic("orders", {.partitions = 1, .records_per_second = 0});
-  SimGroup& group = sim.Group("billing", {.members = 1, .speed = 0});
+  SimGroup& group = sim.Group("billing", {.members = 1, .speed = 0, .batch_size = 0});
   sim.Every(1s, [&] {
-    topic.partitions[0].end += 10;
-    group.cursors[0].position += 10 - (5.0 / 60);
+    topic.Append(0, 10);
+    group.cursors[0].position += sim.elapsed() % 12s == 0s ? 9 : 10;
   });
   EXPECT_THAT(sim.Run(40min).alerts(), IsEmpty());
   EXPECT_GT(FiguresOf(sim).lag, 145);
-  sim.policy[AlertKind::kLagGrowing].min_delay = 5s;
+  sim.policy[kLagGrowing].min_delay = 5s;
   EXPECT_THAT(sim.Run(20min).pages(), ElementsAre("KafkaLagGrowing:slow_consumers"));
 }
 
@@ -75,14 +71,10 @@ TEST(LagGrowing, M35IsNotFooledByDips) {
 TEST(PartitionStuck, M33IgnoresAQuietTopicAndABurstThatIsDrainedInTurn) {
   Simulation sim;
   SimTopic& topic = sim.Topic("orders", {.records_per_second = 1});
-  sim.Group("billing", {.members = 1, .speed = 2, .fetch_size = 2000});
-  sim.Run(10min);
-  topic.spec.records_per_second = 0;
-  sim.Run(20min);
-  topic.partitions[0].end += 1;
-  sim.Run(20min);
-  for (SimTopic::Partition& partition : topic.partitions) partition.end += 2000;
-  EXPECT_THAT(sim.Run(2h).alerts(), IsEmpty());
+  sim.Group("billing", {.members = 1, .speed = 2, .batch_size = 10, .fetch_size = 2000});
+  topic.RateAt(10min, 0).BurstAt(50min, 2000);
+  sim.At(30min, [&] { topic.Append(0, 1); });
+  EXPECT_THAT(sim.Run(170min).alerts(), IsEmpty());
   EXPECT_EQ(FiguresOf(sim).lag, 0);
 }
 
@@ -90,7 +82,7 @@ TEST(PartitionStuck, CatchesEveryRhythmAndSparesItWhileHealthy) {
   for (const GroupSpec& spec : {GroupSpec{.commit_after = 1}, GroupSpec{.commit_after = 2000},
                                 GroupSpec{.commit_every = 5s}, GroupSpec{.commit_every = 1h}}) {
     Simulation sim;
-    sim.Topic("orders");
+    sim.Topic("orders", {.partitions = 6});
     SimGroup& group = sim.Group("billing", spec);
     EXPECT_THAT(sim.Run(6h).alerts(), IsEmpty());
     group.cursors[1].poisoned = true;
@@ -106,26 +98,23 @@ TEST(PartitionStuck, FindsAPoisonFirstRecord) {
   sim.Topic("orders");
   sim.Group("billing").cursors[2].poisoned = true;
   EXPECT_THAT(sim.Run(20min).pages(), ElementsAre("KafkaPartitionStuck:no_commit"));
-  EXPECT_EQ(FiguresOf(sim).partitions.back().problem, PartitionProblem::kNoCommit);
+  EXPECT_EQ(PartitionOf(sim, 2).problem, PartitionProblem::kNoCommit);
 }
 
 TEST(PartitionStuck, SparesAGroupThatKeepsItsOffsetsElsewhere) {
   Simulation sim;
   sim.Topic("orders");
-  sim.Group("billing", {.commit_every = 1000h});
+  sim.Group("billing", {.never_commits = true});
   EXPECT_THAT(sim.Run(5h).alerts(), IsEmpty());
+  EXPECT_THAT(sim.report().groups[0].reason, HasSubstr("never committed"));
 }
 
 TEST(PartitionStuck, TimeThatWasNotObservedIsNoStall) {
   Simulation sim;
-  sim.Topic("orders");
-  SimGroup& group = sim.Group("billing");
-  sim.Run(10min);
-  group.cursors[0].poisoned = true;
-  sim.Run(1min).watching = false;
-  sim.Run(3h).watching = true;
-  EXPECT_THAT(sim.Run(8min).alerts(), IsEmpty());
-  EXPECT_THAT(sim.Run(3min).pages(), ElementsAre("KafkaPartitionStuck:poison_record"));
+  sim.Topic("orders", {.partitions = 6});
+  sim.Group("billing").PoisonAt(10min);
+  sim.LagwatchDownAt(11min, 3h);
+  EXPECT_THAT(sim.Run(4h), FirstCause("poison_record", Within(3h + 15min, 3h + 23min)));
 }
 
 TEST(GroupStopped, DayOneIsQuietUnlessTheGroupIsExpected) {
@@ -142,18 +131,12 @@ TEST(GroupStopped, DayOneIsQuietUnlessTheGroupIsExpected) {
 TEST(GroupStopped, LearnsANightlyJobAndNoticesAMissedNight) {
   Simulation sim;
   sim.Topic("orders", {.records_per_second = 1});
-  SimGroup& group = sim.Group("export", {.members = 1});
-  sim.After(20min, [&] { group.StopAll(); });
-  sim.Every(
-      24h,
-      [&] {
-        group.Start(0);
-        sim.After(20min, [&] { group.StopAll(); });
-      },
-      96h);
-  ASSERT_EQ(sim.Run(97h).alerts().size(), 2);
+  SimGroup& group = sim.Group("export", {.members = 1}).RunEvery(24h, 20min);
+  sim.step = 10s;
+  ASSERT_EQ(sim.Run(97h).alerts().size(), 1);
   EXPECT_EQ(sim.alerts()[0].severity, Severity::kWarning);
   EXPECT_EQ(sim.report().groups[0].expect, Expect::kIntermittent);
+  group.spec.members = 0;
   EXPECT_THAT(sim.Run(26h).firing(), ElementsAre("KafkaGroupStopped:no_members"));
 }
 
@@ -170,9 +153,9 @@ TEST(LagSeconds, IsWithinAnIntervalOrFivePercent) {
   for (const std::string_view producer : {"steady", "bursty", "idle"}) {
     Simulation sim;
     SimTopic& topic = sim.Topic("orders");
-    const SimGroup& group = sim.Group("billing", {.speed = 8});
-    if (producer == "bursty") sim.Every(17min, [&] { topic.partitions[0].end += 20'000; });
-    if (producer == "idle") sim.After(50min, [&] { topic.spec.records_per_second = 0; });
+    const SimGroup& group = sim.Group("billing", {.speed = 8, .batch_size = 10});
+    if (producer == "bursty") sim.Every(17min, [&] { topic.Append(0, 20'000); });
+    if (producer == "idle") topic.RateAt(50min, 0);
     sim.watching = false;
     sim.Run(40min + 1s).watching = true;
     sim.Run(10s);

@@ -1,2 +1,3 @@
 lagwatch_library(sim lagwatch_rules)
 add_subdirectory(score)
+add_subdirectory(tests)

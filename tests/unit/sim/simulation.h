@@ -6,6 +6,7 @@
 #include <functional>
 #include <iosfwd>
 #include <map>
+#include <random>  // IWYU pragma: export
 #include <string>
 #include <vector>
 

@@ -3,7 +3,7 @@
 #include "tests/unit/sim/score/readings.h"
 #include "tests/unit/sim/truth.h"
 
-namespace lagwatch {
+namespace lagwatch::score {
 
 using namespace readings;
 
@@ -178,4 +178,4 @@ void TrueCondition::Update() {
   }
 }
 
-}  // namespace lagwatch
+}  // namespace lagwatch::score

@@ -7,7 +7,7 @@
 
 #include "tests/unit/sim/simulation.h"
 
-namespace lagwatch {
+namespace lagwatch::score {
 
 class TrueCondition {
  public:
@@ -87,4 +87,4 @@ class TrueCondition {
   Duration members_changed_{};
 };
 
-}  // namespace lagwatch
+}  // namespace lagwatch::score

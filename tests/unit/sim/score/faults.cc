@@ -4,7 +4,7 @@
 #include "model/phrase.h"
 #include "tests/unit/sim/score/scenario.h"
 
-namespace lagwatch {
+namespace lagwatch::score {
 namespace {
 
 using Undo = Fault::Undo;
@@ -301,4 +301,4 @@ std::span<const Fault> Faults() {
   return kFaults;
 }
 
-}  // namespace lagwatch
+}  // namespace lagwatch::score

@@ -5,10 +5,11 @@
 #include "model/phrase.h"
 #include "tests/unit/sim/score/scenario.h"
 
-namespace lagwatch {
+namespace lagwatch::score {
 namespace {
 
 constexpr double kNuisanceChance = 0.15;
+constexpr int kMostDeploysInARow = 3;  // More, minutes apart, would be a restart loop.
 
 // Patience is in windows, so what is harmless at the default window shrinks with a shorter one.
 Duration Harmless(const HealthyDay& s, Duration at_default) {
@@ -28,9 +29,11 @@ void AddDeploys(HealthyDay& s) {
   const Duration pace = s.random.Span(20s, 2min);
   // Kafka Streams closes without leaving the group.
   const Exit exit = s.shape.assignor == "stream" ? Exit::kKill : Exit::kClean;
+  int in_a_row = 0;
   for (Duration at = s.random.Span(30min, 4h); at < 24h;) {
     s.group->DeployAt(at, pace, exit);
-    const bool hotfix = s.random.Chance(0.25);
+    const bool hotfix = ++in_a_row < kMostDeploysInARow && s.random.Chance(0.25);
+    if (!hotfix) in_a_row = 0;
     at += (s.shape.members * pace) + (hotfix ? s.random.Span(7min, 20min) : s.random.Span(2h, 6h));
   }
   s.Tell("It has a rolling deploy every few hours, and some in quick succession.");
@@ -305,4 +308,4 @@ HealthyDay::HealthyDay(std::uint64_t seed) : Scenario(seed) {
   }
 }
 
-}  // namespace lagwatch
+}  // namespace lagwatch::score

@@ -5,7 +5,7 @@
 #include "model/phrase.h"
 #include "tests/unit/sim/score/scenario.h"
 
-namespace lagwatch {
+namespace lagwatch::score {
 namespace {
 
 constexpr double kFurtherNuisanceChance = 0.1;
@@ -137,4 +137,4 @@ Incident::Incident(std::uint64_t seed) : Scenario(seed), fault(&Faults()[seed % 
            recovers ? Say("ends at {}", onset + lasting) : "never ends"));
 }
 
-}  // namespace lagwatch
+}  // namespace lagwatch::score

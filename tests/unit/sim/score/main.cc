@@ -10,7 +10,7 @@
 
 #include "tests/unit/sim/score/totals.h"
 
-namespace lagwatch {
+namespace lagwatch::score {
 namespace {
 
 std::optional<std::uint64_t> Setting(const char* name) {
@@ -39,6 +39,6 @@ bool Score() {
 }
 
 }  // namespace
-}  // namespace lagwatch
+}  // namespace lagwatch::score
 
-int main() { return lagwatch::Score() ? EXIT_SUCCESS : EXIT_FAILURE; }
+int main() { return lagwatch::score::Score() ? EXIT_SUCCESS : EXIT_FAILURE; }

@@ -5,7 +5,7 @@
 #include "model/phrase.h"
 #include "tests/unit/sim/score/readings.h"
 
-namespace lagwatch {
+namespace lagwatch::score {
 
 using namespace readings;
 
@@ -121,4 +121,4 @@ void Oracle::Observe(bool disturbed) {
   if (covered && seeing && settled()) Fail(Check::kLateResolve, std::nullopt);
 }
 
-}  // namespace lagwatch
+}  // namespace lagwatch::score

@@ -6,7 +6,7 @@
 
 #include "tests/unit/sim/score/condition.h"
 
-namespace lagwatch {
+namespace lagwatch::score {
 
 enum class Check : std::uint8_t {
   kSilentOutage,
@@ -65,4 +65,4 @@ class Oracle {
   std::vector<Breach> breaches_;
 };
 
-}  // namespace lagwatch
+}  // namespace lagwatch::score

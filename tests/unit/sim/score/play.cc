@@ -4,7 +4,7 @@
 #include "tests/unit/sim/score/readings.h"
 #include "tests/unit/sim/score/story.h"
 
-namespace lagwatch {
+namespace lagwatch::score {
 namespace {
 
 // A group that has not caught up this long after its fault is not waited for.
@@ -41,8 +41,9 @@ std::optional<Breach> CheckChurn(const HealthyDay& day, const TrueCondition& con
   });
   const bool proven =
       learnt && kept_up_for > day.Windows(readings::kKeptUpForWindows) + condition.commit_gap();
-  const bool fine = report.verdict == Verdict::kHealthy ||
-                    (report.verdict == Verdict::kResting && !day.guaranteed);
+  const bool away = std::ranges::none_of(day.group->processes, &SimGroup::Process::listed);
+  const bool fine =
+      report.verdict == Verdict::kHealthy || (report.verdict == Verdict::kResting && away);
   if (report.verdict != Verdict::kPending && (fine || !proven)) return std::nullopt;
   return Breach{.check = Check::kChurnNotHealthy,
                 .at = sim.elapsed(),
@@ -126,4 +127,4 @@ Outcome Play(HealthyDay& day, std::ostream* story) {
   return outcome;
 }
 
-}  // namespace lagwatch
+}  // namespace lagwatch::score

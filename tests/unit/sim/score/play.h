@@ -9,7 +9,7 @@
 #include "tests/unit/sim/score/oracle.h"
 #include "tests/unit/sim/score/scenario.h"
 
-namespace lagwatch {
+namespace lagwatch::score {
 
 struct Outcome {
   std::string_view name;  // Of the fault, or the kind of day.
@@ -27,4 +27,4 @@ struct Outcome {
 Outcome Play(Incident& incident, std::ostream* story = nullptr);
 Outcome Play(HealthyDay& day, std::ostream* story = nullptr);
 
-}  // namespace lagwatch
+}  // namespace lagwatch::score

@@ -7,7 +7,7 @@
 
 #include "tests/unit/sim/schedule.h"
 
-namespace lagwatch::readings {
+namespace lagwatch::score::readings {
 
 // Each deadline is later by this many intervals: one to see the start, one to see the end, and one
 // for a missed poll.
@@ -57,8 +57,9 @@ inline constexpr double kMinDelayWindows = 0.2;
 inline constexpr int kResolveWindows = 4;
 
 // Harmless churn is never `pending`. It is `healthy` too, unless the delay has passed this many
-// windows in the last two, as that of a cron job does between its runs.
+// windows in the last two, as that of a cron job does between its runs. With no member, it may be
+// `resting`.
 inline constexpr double kKeepsUpWindows = 0.5;
 inline constexpr int kKeptUpForWindows = 2;
 
-}  // namespace lagwatch::readings
+}  // namespace lagwatch::score::readings

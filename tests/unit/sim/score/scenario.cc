@@ -2,7 +2,7 @@
 
 #include "model/phrase.h"
 
-namespace lagwatch {
+namespace lagwatch::score {
 namespace {
 
 constexpr Duration kStep = 5s;  // The usual commit interval, and half of the shortest poll.
@@ -92,4 +92,4 @@ void Scenario::Begin() {
   if (shape.delay > 0s) Tell(Say("It waits until each record is {} old.", shape.delay));
 }
 
-}  // namespace lagwatch
+}  // namespace lagwatch::score

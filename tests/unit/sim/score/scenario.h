@@ -8,7 +8,7 @@
 
 #include "tests/unit/sim/simulation.h"
 
-namespace lagwatch {
+namespace lagwatch::score {
 
 struct Scenario {
   // Draws the window, the protocol and the like. Change the fields below, and then call Begin.
@@ -75,4 +75,4 @@ struct HealthyDay : Scenario {
   std::function<bool(const Alert&)> tolerates;
 };
 
-}  // namespace lagwatch
+}  // namespace lagwatch::score

@@ -5,7 +5,7 @@
 #include "model/phrase.h"
 #include "tests/unit/sim/truth.h"
 
-namespace lagwatch {
+namespace lagwatch::score {
 namespace {
 
 constexpr std::size_t kMostPartitions = 6;
@@ -87,4 +87,4 @@ void Story::Continue(std::span<const Breach> breaches) {
   written_at_ = sim.elapsed();
 }
 
-}  // namespace lagwatch
+}  // namespace lagwatch::score

@@ -8,7 +8,7 @@
 #include "tests/unit/sim/score/oracle.h"
 #include "tests/unit/sim/score/scenario.h"
 
-namespace lagwatch {
+namespace lagwatch::score {
 
 class Story {
  public:
@@ -31,4 +31,4 @@ class Story {
   std::size_t breaches_ = 0;
 };
 
-}  // namespace lagwatch
+}  // namespace lagwatch::score

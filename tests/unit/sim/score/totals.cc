@@ -4,7 +4,7 @@
 
 #include "model/phrase.h"
 
-namespace lagwatch {
+namespace lagwatch::score {
 namespace {
 
 constexpr std::size_t kSeedsShown = 4;
@@ -108,4 +108,4 @@ void Totals::PrintHealthyDays(std::ostream& out) const {
   out << Say("\n{} of {} failed.\n", all_.failed, CountOf(all_.seeds, "healthy group-day"));
 }
 
-}  // namespace lagwatch
+}  // namespace lagwatch::score

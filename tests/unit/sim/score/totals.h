@@ -8,7 +8,7 @@
 
 #include "tests/unit/sim/score/play.h"
 
-namespace lagwatch {
+namespace lagwatch::score {
 
 class Totals {
  public:
@@ -44,4 +44,4 @@ class Totals {
 Totals PlayIncidents(std::uint64_t first_seed, std::uint64_t count);
 Totals PlayHealthyDays(std::uint64_t first_seed, std::uint64_t count);
 
-}  // namespace lagwatch
+}  // namespace lagwatch::score

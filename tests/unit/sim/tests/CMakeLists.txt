@@ -1,0 +1,1 @@
+lagwatch_test(sim lagwatch_score)
