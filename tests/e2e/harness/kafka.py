@@ -69,7 +69,10 @@ class Kafka:
         java: Sequence[str] = (),
         start: bool = True,
     ) -> None:
-        """`listeners` gives each extra listener's name and protocol."""
+        """`listeners` gives each extra listener's name and protocol.
+
+        A setting of None is left to the broker's default.
+        """
         self.folder, self.version, self.java = folder, version, list(java)
         self.protocols = {"PLAINTEXT": "PLAINTEXT", "CONTROLLER": "PLAINTEXT", **(listeners or {})}
         self.ids = range(1, nodes + 1)
@@ -103,7 +106,8 @@ class Kafka:
             **self.settings,
         }
         path = self.folder / f"node-{node}.properties"
-        path.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+        lines = (f"{key}={value}\n" for key, value in settings.items() if value is not None)
+        path.write_text("".join(lines))
         return path
 
     def start(self) -> None:
