@@ -1,0 +1,1 @@
+"""Consumer groups on real frameworks, recorded for an hour at everybody's defaults."""
