@@ -8,9 +8,6 @@ from harness.lagwatch import run
 from scenarios.stage import SCENARIOS
 from scenarios.suite import MODES, run_suite
 
-# Polling cannot see a rebalance that starts and ends between two polls with the same member ids.
-INVISIBLE_TO_POLLING = re.compile(r"resubscribes-.*|.*poll-overrun-kip848")
-
 
 @pytest.fixture(scope="module")
 def outcome(tmp_path_factory):
@@ -30,21 +27,18 @@ def moments(alerts):
 
 @pytest.mark.parametrize("case", SCENARIOS, ids=lambda case: case.name)
 def test_with_the_tail(outcome, case):
-    assert outcome.is_right(case, "auto"), outcome.about(case, "auto")
+    assert outcome.mistake(case, "auto") == "", outcome.about(case, "auto")
 
 
 @pytest.mark.parametrize("case", SCENARIOS, ids=lambda case: case.name)
 def test_polling_alone(outcome, case):
-    if INVISIBLE_TO_POLLING.fullmatch(case.name):
-        assert len(outcome.named(case, "never")) <= 1
-    else:
-        assert outcome.is_right(case, "never"), outcome.about(case, "never")
+    assert outcome.mistake(case, "never") == "", outcome.about(case, "never")
 
 
 def test_nothing_else_fired(outcome):
-    names = {case.name for case in SCENARIOS}
     for mode in MODES:
-        assert [a for a in outcome.alerts[mode] if (a["group"] or a["topic"]) not in names] == []
+        for alert in outcome.alerts[mode]:
+            assert any(case.is_subject_of(alert) for case in SCENARIOS), alert
 
 
 def test_the_look_alikes_really_ran(outcome):
@@ -53,10 +47,19 @@ def test_the_look_alikes_really_ran(outcome):
     assert groups["kafka-streams"]["rebalances"] >= 2
     assert groups["java-kip848"]["protocol"] == "consumer"
     assert groups["slow-rollout"]["departures"] == 3
+    assert groups["one-slow-batch"]["departures"] == 0
+    assert groups["one-eviction"]["departures"] == 1
     assert groups["hourly-sink"]["lag"] > 2000
     assert groups["long-dead"]["verdict"] == "dormant"
     assert groups["console-consumer-4711"]["verdict"] == "ignored"
     assert groups["mirrored-offsets"]["verdict"] == "healthy"
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_harmless_churn_ends_healthy(outcome, mode):
+    churn = re.compile(r"rolling-restart-.*|slow-rollout|one-crash|one-slow-batch|one-eviction")
+    verdicts = {n: g["verdict"] for n, g in outcome.groups[mode].items() if churn.fullmatch(n)}
+    assert set(verdicts.values()) == {"healthy"}, verdicts
 
 
 def test_m4_a_marker_is_no_backlog(outcome):
@@ -88,7 +91,7 @@ def test_the_culprit_is_named(outcome):
             "evidence"
         ]
 
-    assert re.search(r"max.poll.interval.ms \(9s\): pod-\d on 127.0.0.1", evidence("auto"))
+    assert re.search(r"max.poll.interval.ms \(15s\): pod-\d on 127.0.0.1", evidence("auto"))
     assert "partition 0 has not moved" in evidence("auto")
     assert "thinner" in evidence("never")
     timeline = outcome.groups["auto"]["poll-overrun-eager"]["timeline"]

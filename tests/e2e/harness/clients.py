@@ -12,7 +12,19 @@ from typing import Any, Self
 
 from confluent_kafka import Consumer, KafkaError, Producer, TopicPartition
 
+from harness.lagwatch import WINDOW
 from harness.system import Process
+
+# Kafka's default poll interval is as long as lagwatch's default window, and so it is here.
+POLL_INTERVAL_MS = WINDOW * 1000
+# To scale, Kafka's 45 s would be 2.25 s. A busy machine can hold a heartbeat back for that long.
+SESSION_MS = 3000
+SLEEP = b"sleep "
+
+
+def slow_record(seconds: float) -> bytes:
+    """A record that takes so long whoever reads it, and that is never committed."""
+    return SLEEP + str(int(seconds * 1000)).encode()
 
 
 class Traffic:
@@ -61,7 +73,15 @@ class Behaviour:
     heavy: tuple[int, int, float] | None = None  # A partition, an offset and the seconds it takes.
     resubscribe_every: float = 0  # It changes its subscription back and forth.
     assign: int = 0  # It reads this many partitions without joining.
-    hung: bool = False
+    rewind: tuple[int, int] | None = None  # From this offset it goes back to that one, every time.
+    hung: bool = False  # It does not poll, so it is evicted after its poll interval.
+    stalled: bool = False  # It polls and finishes no record, so it stays in the group.
+
+    def seconds_for(self, message: Any) -> float:
+        if self.heavy and (message.partition(), message.offset()) == tuple(self.heavy[:2]):
+            return self.heavy[2]
+        value: bytes = message.value() or b""
+        return int(value.removeprefix(SLEEP)) / 1000 if value.startswith(SLEEP) else 0
 
 
 def consume(brokers: str, how: Behaviour, stopped: threading.Event) -> None:
@@ -71,14 +91,15 @@ def consume(brokers: str, how: Behaviour, stopped: threading.Event) -> None:
         "auto.offset.reset": "earliest",
         "enable.auto.commit": False,
         "enable.metrics.push": False,
-        "max.poll.interval.ms": 300_000,
+        # librdkafka refuses a poll interval that is shorter than the session.
+        "max.poll.interval.ms": max(POLL_INTERVAL_MS, how.settings.get("session.timeout.ms", 0)),
         # Fetching twice a second keeps a hundred of these light.
         "fetch.min.bytes": 100_000,
         "fetch.wait.max.ms": 400,
         "log_level": 0,
     }
     if how.settings.get("group.protocol") != "consumer":
-        settings |= {"session.timeout.ms": 4000, "heartbeat.interval.ms": 800}
+        settings |= {"session.timeout.ms": SESSION_MS, "heartbeat.interval.ms": 600}
     consumer = Consumer(settings | how.settings)
     done: dict[tuple[str, int], int] = {}
     topics: list[str] = []
@@ -113,11 +134,18 @@ def consume(brokers: str, how: Behaviour, stopped: threading.Event) -> None:
                     os._exit(1)
                 continue
             place = (message.partition(), message.offset())
-            if how.poison and place[0] == how.poison[0] and place[1] >= how.poison[1]:
+            poisoned = how.poison and place[0] == how.poison[0] and place[1] >= how.poison[1]
+            if poisoned or how.stalled:
                 continue
-            if how.heavy and place == tuple(how.heavy[:2]):
-                stopped.wait(how.heavy[2])
+            if seconds := how.seconds_for(message):
+                stopped.wait(seconds)
                 done.clear()
+                break
+            if how.rewind and place[1] >= how.rewind[0]:
+                # The highest commit lasts for two polls, so that polling sees the same one each time.
+                commit()
+                stopped.wait(1)
+                consumer.seek(TopicPartition(message.topic(), place[0], how.rewind[1]))
                 break
             done[message.topic(), place[0]] = place[1] + 1
             uncommitted += 1

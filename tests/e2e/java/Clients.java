@@ -13,7 +13,12 @@ import org.apache.kafka.streams.state.Stores;
 
 /** Kafka's own clients: Clients BROKERS FOLDER KIND:GROUP... Each reads the topic of its name. */
 public class Clients {
-  static void consume(String brokers, String group, String protocol, boolean heavy, int number)
+  // As in harness/clients.py.
+  static final String POLL_INTERVAL_MS = "15000";
+  static final String SESSION_MS = "3000";
+  static final String SLEEP = "sleep ";
+
+  static void consume(String brokers, String group, String protocol, int number)
       throws InterruptedException {
     Properties settings = new Properties();
     settings.put("bootstrap.servers", brokers);
@@ -22,10 +27,10 @@ public class Clients {
     settings.put("group.protocol", protocol);
     settings.put("auto.offset.reset", "earliest");
     settings.put("enable.auto.commit", "false");
-    settings.put("max.poll.interval.ms", "9000");
+    settings.put("max.poll.interval.ms", POLL_INTERVAL_MS);
     settings.put("fetch.min.bytes", "100000");
     if (protocol.equals("classic")) {
-      settings.put("session.timeout.ms", "4000");
+      settings.put("session.timeout.ms", SESSION_MS);
       settings.put("heartbeat.interval.ms", "500");
     }
     var text = new StringDeserializer();
@@ -33,7 +38,9 @@ public class Clients {
     consumer.subscribe(List.of(group));
     while (true) {
       for (ConsumerRecord<String, String> record : consumer.poll(Duration.ofMillis(500))) {
-        if (heavy && record.partition() == 0 && record.offset() == 400) Thread.sleep(11000);
+        if (record.value().startsWith(SLEEP)) {
+          Thread.sleep(Long.parseLong(record.value().substring(SLEEP.length())));
+        }
       }
       try {
         consumer.commitSync();
@@ -52,6 +59,9 @@ public class Clients {
     settings.put("application.id", group);
     settings.put("state.dir", folder + "/streams-" + number);
     settings.put("commit.interval.ms", "1500");
+    settings.put("max.poll.interval.ms", POLL_INTERVAL_MS);
+    settings.put("session.timeout.ms", SESSION_MS);
+    settings.put("heartbeat.interval.ms", "500");
     settings.put("acceptable.recovery.lag", "0");
     settings.put("probing.rebalance.interval.ms", "60000");
     settings.put("default.key.serde", Serdes.StringSerde.class);
@@ -72,7 +82,7 @@ public class Clients {
             if (job[0].equals("streams")) {
               stream(arguments[0], job[1], arguments[1], number);
             } else {
-              consume(arguments[0], job[1], job[0], job[1].contains("poll"), number);
+              consume(arguments[0], job[1], job[0], number);
             }
           } catch (InterruptedException stopped) {
             Thread.currentThread().interrupt();

@@ -1,5 +1,7 @@
 """Groups that look like trouble, and must raise no warning."""
 
+from harness.lagwatch import WINDOW
+
 from scenarios.stage import PROTOCOLS, Stage, scenario
 
 
@@ -74,13 +76,19 @@ def hourly_sink(stage: Stage) -> None:
 
 
 @scenario()
-def one_slow_batch(stage: Stage) -> None:
+def one_slow_batch(stage: Stage, windows: float = 0.8) -> None:
     stage.rate(10)
     member = stage.join()
     stage.settle()
     member.how.hung = True
-    stage.wait(16)
+    stage.wait(windows * WINDOW)
     member.how.hung = False
+
+
+@scenario()
+def one_eviction(stage: Stage) -> None:
+    """It overruns its poll interval once, returns and catches up."""
+    one_slow_batch(stage, windows=1.2)
 
 
 @scenario()
@@ -109,7 +117,7 @@ def quiet_topic(stage: Stage) -> None:
     stage.kafka.produce(stage.name, 2000)
 
 
-@scenario(partitions=1)
+@scenario(partitions=1, true_info=["KafkaTopicSilent"])
 def transaction_marker(stage: Stage) -> None:
     stage.join()
     producer = stage.transactional()

@@ -11,6 +11,7 @@ from typing import Any
 from confluent_kafka import Producer
 from harness.clients import Behaviour, Member, Traffic, member_process
 from harness.kafka import Kafka
+from harness.lagwatch import WINDOW
 from harness.system import Process, eventually
 
 PROTOCOLS: dict[str, dict[str, Any]] = {
@@ -21,23 +22,45 @@ PROTOCOLS: dict[str, dict[str, Any]] = {
 }
 
 
+@dataclass(frozen=True)
+class Expected:
+    """The one alert that a fault must raise, with the tail and without."""
+
+    alert: str
+    cause: str
+    within: float  # Windows from the fault.
+    severities: tuple[str, ...] = ("warning", "critical")
+    holds: bool = True  # No fault is ever mended, so most alerts must fire to the end.
+
+    def __str__(self) -> str:
+        return f"{self.alert}:{self.cause}"
+
+
 @dataclass
 class Scenario:
     name: str
     play: Callable[["Stage"], None]
-    expected: str = ""  # "Alert:cause". Empty if it is healthy.
+    expected: Expected | None = None  # None if it is healthy.
+    true_info: Sequence[str] = ()  # Other alerts that are true of it, and may fire as info.
     partitions: int = 4
     protocol: str = "eager"
     override: dict[str, Any] = field(default_factory=dict)
     topic_config: dict[str, str] = field(default_factory=dict)
     java: str = ""  # The kind of Java client that reads it, if any.
 
+    @property
+    def dead_letter_topic(self) -> str:
+        return f"{self.name}-dlt"
+
+    def is_subject_of(self, alert: Any) -> bool:
+        return (alert["group"] or alert["topic"]) in (self.name, self.dead_letter_topic)
+
 
 SCENARIOS: list[Scenario] = []
 
 
 def scenario[F: Callable[["Stage"], None]](
-    expected: str = "", protocols: Sequence[str] = (), name: str = "", **options: Any
+    expected: Expected | None = None, protocols: Sequence[str] = (), name: str = "", **options: Any
 ) -> Callable[[F], F]:
     def register(play: F) -> F:
         base = name or play.__name__.replace("_", "-")
@@ -66,10 +89,10 @@ class Stage(ExitStack):
         if self.over.wait(seconds):
             raise Over
 
-    def settle(self) -> None:
-        """Lets lagwatch see it healthy for a window. The fault comes next."""
+    def settle(self, windows: float = 1) -> None:
+        """Lets lagwatch see it healthy. The fault comes next."""
         self.watched.wait()
-        self.wait(15)
+        self.wait(windows * WINDOW)
         self.fault_at = time.time()
 
     def rate(self, *rates: float, topic: str = "") -> None:
@@ -80,6 +103,11 @@ class Stage(ExitStack):
     def fill(self, count: int) -> None:
         for partition in range(self.case.partitions):
             self.kafka.produce(self.name, count, partition)
+
+    def send(self, value: bytes) -> None:
+        """One record, to partition 0."""
+        self.kafka.producer.produce(self.name, value, partition=0)
+        assert self.kafka.producer.flush(60) == 0
 
     def commit(self, offset: int) -> None:
         self.kafka.commit(self.name, self.name, dict.fromkeys(range(self.case.partitions), offset))

@@ -10,7 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from harness.clients import Traffic
+from harness.clients import SESSION_MS, Traffic
 from harness.kafka import Kafka, java_program
 from harness.lagwatch import FAST, WINDOW, Lagwatch
 from harness.system import Process
@@ -21,45 +21,88 @@ from scenarios.stage import SCENARIOS, Over, Scenario, Stage
 
 MODES = ("auto", "never")
 SECONDS = 125
+# Producing, fetching and committing each take half a second, however short the window is. So a
+# fault shows in the offsets up to this many seconds after it is made.
+CLIENT_DELAY = 2
 
 
 @dataclass
 class Outcome:
     folder: Path
-    # By mode: each alert as it was first seen firing, and each group as it ended.
+    began: float = 0
+    # By mode: each alert as it was first seen firing, but with all the causes that it was given;
+    # the alerts that fired at the end; and each group as it ended.
     alerts: dict[str, list[Any]] = field(default_factory=dict)
+    firing: dict[str, list[Any]] = field(default_factory=dict)
     groups: dict[str, dict[str, Any]] = field(default_factory=dict)
-    fault_at: dict[str, float] = field(default_factory=dict)
+    fault_at: dict[str, float | None] = field(default_factory=dict)
+
+    def take(self, mode: str, firing: list[Any]) -> None:
+        self.firing[mode] = []
+        for alert in firing:
+            same = (a for a in self.alerts[mode] if _identity(a) == _identity(alert))
+            first = next(same, alert)
+            if first is alert:
+                self.alerts[mode].append(alert)
+            given = [*first.get("causes", []), *alert.get("causes", [alert["cause"]])]
+            first["causes"] = list(dict.fromkeys(given))
+            self.firing[mode].append(first)
 
     def about(self, case: Scenario, mode: str) -> list[Any]:
-        """The alerts that count: those that page, and those that it is meant to raise."""
         return [
             alert
             for alert in self.alerts[mode]
-            if case.name == (alert["group"] or alert["topic"])
-            and (alert["severity"] != "info" or case.expected.startswith(alert["name"]))
+            if case.is_subject_of(alert)
+            and not (alert["severity"] == "info" and alert["name"] in case.true_info)
         ]
 
-    def named(self, case: Scenario, mode: str) -> list[str]:
-        """As "Alert:cause". A step up to critical is the same incident."""
-        alerts = self.about(case, mode)
-        if len({a["name"] for a in alerts}) == 1 and [a["severity"] for a in alerts] == [
-            "warning",
-            "critical",
-        ]:
-            alerts = alerts[:1]
-        return [f"{alert['name']}:{alert['cause']}" for alert in alerts]
+    def seconds_to(self, alert: Any, case: Scenario) -> float:
+        return _fired_at(alert) - (self.fault_at[case.name] or self.began)
 
-    def is_right(self, case: Scenario, mode: str) -> bool:
-        return self.named(case, mode) == ([case.expected] if case.expected else [])
+    def mistake(self, case: Scenario, mode: str) -> str:
+        """What lagwatch got wrong, or nothing."""
+        alerts, expected = self.about(case, mode), case.expected
+        named = [f"{alert['name']}:{'+'.join(alert['causes'])}" for alert in alerts]
+        if not expected:
+            return ", ".join(named) if case.name in self.groups[mode] else "not watched"
+        if not alerts:
+            return "missed"
+        if set(named) != {str(expected)}:
+            return ", ".join(named)
+        if len(alerts) > 1 and not _is_later_step_up(alerts):
+            return f"notified {len(alerts)} times"
+        if alerts[0]["severity"] not in expected.severities:
+            return f"as {alerts[0]['severity']}"
+        seconds = self.seconds_to(alerts[0], case)
+        if self.fault_at[case.name] and seconds < 0:
+            return "before the fault"
+        if seconds > expected.within * WINDOW + CLIENT_DELAY:
+            return f"late, at {seconds / WINDOW:.1f}"
+        if expected.holds and alerts[-1] not in self.firing[mode]:
+            return "resolved while sick"
+        return ""
 
     def cell(self, case: Scenario, mode: str) -> str:
-        if not self.is_right(case, mode):
-            return "**" + (", ".join(self.named(case, mode)) or "missed") + "**"
+        if mistake := self.mistake(case, mode):
+            return f"**{mistake}**"
         if not case.expected:
             return "silent"
-        fired_at = datetime.fromisoformat(self.about(case, mode)[0]["fired_at"]).timestamp()
-        return f"{(fired_at - self.fault_at[case.name]) / WINDOW:.1f}"
+        return f"{self.seconds_to(self.about(case, mode)[0], case) / WINDOW:.1f}"
+
+
+def _identity(alert: Any) -> tuple[Any, str]:
+    return alert["labels"], alert["fired_at"]
+
+
+def _fired_at(alert: Any) -> float:
+    return datetime.fromisoformat(alert["fired_at"]).timestamp()
+
+
+def _is_later_step_up(alerts: list[Any]) -> bool:
+    """A warning may turn critical when things get worse, but not within a window."""
+    severities = [alert["severity"] for alert in alerts]
+    apart = _fired_at(alerts[-1]) - _fired_at(alerts[0])
+    return severities == ["warning", "critical"] and apart >= WINDOW
 
 
 def _play(stage: Stage) -> None:
@@ -68,9 +111,11 @@ def _play(stage: Stage) -> None:
 
 
 def run_suite(folder: Path) -> Outcome:
-    outcome = Outcome(folder, {mode: [] for mode in MODES})
+    outcome = Outcome(folder, alerts={mode: [] for mode in MODES})
     with ExitStack() as stack:
-        kafka = stack.enter_context(Kafka(folder))
+        kafka = stack.enter_context(
+            Kafka(folder, settings={"group.consumer.session.timeout.ms": SESSION_MS})
+        )
         for case in SCENARIOS:
             kafka.create(case.name, partitions=case.partitions, config=case.topic_config)
         kafka.commit("warm-up", SCENARIOS[0].name, {0: 0})
@@ -99,22 +144,19 @@ def run_suite(folder: Path) -> Outcome:
             )
         watches["auto"].await_value(1, "lagwatch_offsets_topic_up")
         (folder / "lagwatch.yaml").write_text(watches["auto"].config.read_text())
-        began = time.time()
+        outcome.began = time.time()
         for stage in stages:
             stage.watched.set()
-        while time.time() < began + SECONDS:
+        while time.time() < outcome.began + SECONDS:
             time.sleep(0.5)
             for mode, watch in watches.items():
-                seen = [(alert["labels"], alert["fired_at"]) for alert in outcome.alerts[mode]]
-                for alert in watch.api("alerts?state=firing")["alerts"]:
-                    if (alert["labels"], alert["fired_at"]) not in seen:
-                        outcome.alerts[mode].append(alert)
+                outcome.take(mode, watch.api("alerts?state=firing")["alerts"])
 
         for mode, watch in watches.items():
             names = [group["name"] for group in watch.api("groups?limit=1000")["groups"]]
             outcome.groups[mode] = {name: watch.group(name) for name in names}
             assert watch.stop() == 0
-        outcome.fault_at = {stage.name: stage.fault_at or began for stage in stages}
+        outcome.fault_at = {stage.name: stage.fault_at for stage in stages}
         for play in plays:
             if play.done():
                 play.result()
@@ -122,10 +164,13 @@ def run_suite(folder: Path) -> Outcome:
 
 
 def table(outcome: Outcome) -> str:
-    rows = ["| Scenario | Expected | With the tail | Polling alone |", "|---|---|---|---|"]
+    rows = [
+        "| Scenario | Expected | Due | With the tail | Polling alone |",
+        "|---|---|---|---|---|",
+    ]
     for case in SCENARIOS:
         cells = " | ".join(outcome.cell(case, mode) for mode in MODES)
-        expected = f"`{case.expected}`" if case.expected else "nothing"
+        expected = f"`{case.expected}` | {case.expected.within}" if case.expected else "nothing |"
         rows.append(f"| {case.name} | {expected} | {cells} |")
     return "\n".join(rows)
 
@@ -134,4 +179,4 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         result = run_suite(Path(sys.argv[1] if len(sys.argv) > 1 else scratch))
     print(table(result))
-    sys.exit(not all(result.is_right(case, "auto") for case in SCENARIOS))
+    sys.exit(any(result.mistake(case, mode) for case in SCENARIOS for mode in MODES))
