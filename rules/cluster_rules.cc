@@ -43,7 +43,8 @@ void ExamineTopic(const Cycle& cycle, const TopicMemory& topic, TopicReaders& re
     }
     return;
   }
-  const OpenTransaction open = DetectOpenTransaction(cycle, topic, out.settings(kTransactionHanging));
+  const OpenTransaction open =
+      DetectOpenTransaction(cycle, topic, out.settings(kTransactionHanging));
   out.Add(kTransactionHanging, open.condition, {}, [&] { return Explain(topic, open); });
   // Silence is good news on a topic of failures.
   if (policy->dead_letter) {

@@ -22,7 +22,8 @@ struct ExaminedGroup {
 
 void WantLogStarts(const GroupReport& group, const Cycle& cycle, Wanted& wanted) {
   for (const GroupTopicReport& topic : group.topics) {
-    if (!topic.retention_headroom || *topic.retention_headroom > cycle.Of(kRetentionHorizon)) continue;
+    if (!topic.retention_headroom || *topic.retention_headroom > cycle.Of(kRetentionHorizon))
+      continue;
     std::vector<PartitionId>& partitions = FindOrAdd(wanted.log_starts, topic.name).partitions;
     for (const PartitionReport& partition : topic.partitions) {
       const auto at = std::ranges::lower_bound(partitions, partition.partition);

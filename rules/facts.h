@@ -22,7 +22,8 @@ struct PartitionFacts {
   bool draining = false;  // Its owner is working through a backlog, whose total is falling.
   // A commit is owed: records wait, and they are not just fewer than the group commits at once.
   bool owed = false;
-  bool standing = false;  // It is owed, and records have waited for longer than the rhythm explains.
+  bool standing =
+      false;  // It is owed, and records have waited for longer than the rhythm explains.
   bool wants_age = false;
   const CommitMemory* commit = nullptr;
   const PartitionMemory* log = nullptr;
@@ -76,9 +77,9 @@ struct GroupFacts {
   Duration observed{};            // What this cycle adds to the observation of its commits.
   Expect expect = Expect::kAuto;  // As configured or learnt.
   std::optional<Duration> commit_gap;
-  Duration patience{};             // How long a wait its rhythm could explain at the very most.
+  Duration patience{};                 // How long a wait its rhythm could explain at the very most.
   const Departure* evicted = nullptr;  // Its last member, if Kafka evicted it and none is left.
-  std::vector<TopicFacts> topics;  // By name.
+  std::vector<TopicFacts> topics;      // By name.
   // How long ago each of `memory.owners`, and after them nobody, last made progress on a partition
   // that is not standing now. Empty unless some partition is owed a commit.
   std::vector<Duration> advanced_ago;

@@ -19,7 +19,8 @@ void ListPartitions(const GroupFacts& group, const TopicFacts& topic, GroupTopic
           PartitionReport{.partition = partition.id, .problem = problem, .age = partition.age});
       if (!partition.commit->committed) {
         own.backlog = RecordsIn(partition);
-      } else if (partition.commit->past_end || partition.commit->lost_up_to > partition.commit->offset) {
+      } else if (partition.commit->past_end ||
+                 partition.commit->lost_up_to > partition.commit->offset) {
         own.backlog = partition.backlog;
       }
     }
@@ -100,7 +101,8 @@ void ApplyAlert(const Alert& alert, GroupReport& report) {
   if (alert.phase == AlertPhase::kFiring) {
     verdict = alert.severity == Severity::kCritical ? Verdict::kCritical : Verdict::kWarning;
     const std::string& cause = alert.explanation.cause;
-    const bool hot = cause == ToString(Cause::kSkewedInput) || cause == ToString(Cause::kSlowMember);
+    const bool hot =
+        cause == ToString(Cause::kSkewedInput) || cause == ToString(Cause::kSlowMember);
     if (alert.topic && hot) {
       Mark(report, alert, PartitionProblem::kHot);
     } else if (alert.kind == AlertKind::kPartitionStuck) {

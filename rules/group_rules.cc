@@ -14,18 +14,21 @@ void ExamineStandstill(const GroupFacts& group, const TopicFacts& topic, Finding
       standstill.worst != nullptr ? CauseOf(group, topic, standstill) : StandstillCause{};
   // A group that is away is one incident, whatever its topics, and has an alert of its own.
   const bool stopped = cause.absent && (*group.policy)[kGroupStopped].enabled;
-  Finding* finding = out.Add(kPartitionStuck, stopped ? Condition::kLingering : standstill.condition,
-                             {}, [&] { return Explain(group, topic, standstill, cause); });
+  Finding* finding =
+      out.Add(kPartitionStuck, stopped ? Condition::kLingering : standstill.condition, {},
+              [&] { return Explain(group, topic, standstill, cause); });
   if (finding != nullptr && standstill.maybe_aborted) finding->severity = Severity::kWarning;
 }
 
 void ExamineDecline(const GroupFacts& group, const TopicFacts& topic, FindingSink& out) {
-  std::vector<const PartitionFacts*> hot = HotPartitionsOf(topic);
-  const AlertKind kind = !hot.empty() && out.settings(kHotPartition).enabled ? kHotPartition : kLagGrowing;
+  const std::vector<const PartitionFacts*> hot = HotPartitionsOf(topic);
+  const AlertKind kind =
+      !hot.empty() && out.settings(kHotPartition).enabled ? kHotPartition : kLagGrowing;
   const Decline decline = DetectDecline(group, topic, out.settings(kind));
   const auto explain = [&] {
-    return hot.empty() || decline.level ? Explain(group, topic, decline, CauseOf(group, topic, decline))
-                                        : Explain(group, topic, hot, CauseOfHot(group, topic, hot));
+    return hot.empty() || decline.level
+               ? Explain(group, topic, decline, CauseOf(group, topic, decline))
+               : Explain(group, topic, hot, CauseOfHot(group, topic, hot));
   };
   Finding* finding = out.Add(kind, decline.condition, decline.wait, explain);
   if (finding != nullptr && decline.level) finding->explanation = explain();
@@ -42,14 +45,13 @@ void ExamineRecords(const GroupFacts& group, const TopicFacts& topic, FindingSin
   out.Add(kOffsetsRewound, rewind, [&] { return ExplainRewind(group, topic, rewind); });
 }
 
-// A sidecar raises no alerts about topics, so its group has to say what it is waiting at.
+// A group that waits at a transaction has an alert of its own, beside the topic's: its records are
+// late, and its owners may never hear of alerts about topics.
 void ExamineTransactions(const GroupFacts& group, const TopicFacts& topic, FindingSink& out) {
-  if (group.cycle.options.cluster_alerts ||
-      std::ranges::none_of(topic.partitions, &PartitionFacts::at_open_transaction)) {
-    return;
-  }
+  if (std::ranges::none_of(topic.partitions, &PartitionFacts::at_open_transaction)) return;
   const TopicMemory& log = *FindNamed(group.cycle.state.topics, topic.name().view());
-  const OpenTransaction open = DetectOpenTransaction(group.cycle, log, out.settings(kTransactionHanging));
+  const OpenTransaction open =
+      DetectOpenTransaction(group.cycle, log, out.settings(kTransactionHanging));
   out.Add(kTransactionHanging, open.condition, {}, [&] { return Explain(log, open); });
 }
 
@@ -57,11 +59,12 @@ void NoteAftermath(const GroupFacts& group, const TopicFacts& topic, Findings& f
   findings.topics.emplace_back(topic.name(), topic.policy);
   const bool late = topic.late || topic.standing;
   if (topic.complete && !late && topic.longest_wait <= group.cycle.Of(kHarmAfter)) return;
-  findings.aftermath.push_back(
-      {.topic = topic.name(),
-       .late = late || !topic.complete,
-       .longest_wait = topic.longest_wait,
-       .explanation = topic.complete ? std::optional(ExplainAftermath(group, topic)) : std::nullopt});
+  findings.aftermath.push_back({.topic = topic.name(),
+                                .late = late || !topic.complete,
+                                .longest_wait = topic.longest_wait,
+                                .explanation = topic.complete
+                                                   ? std::optional(ExplainAftermath(group, topic))
+                                                   : std::nullopt});
 }
 
 void ExamineTopic(const GroupFacts& group, const TopicFacts& topic, Findings& findings) {
@@ -78,7 +81,8 @@ void ExamineTopic(const GroupFacts& group, const TopicFacts& topic, Findings& fi
 std::optional<StormWitness> ExamineLoop(const GroupFacts& group, FindingSink& out) {
   const Loop loop = DetectLoop(group, out.settings(kRebalanceLoop));
   const Cause cause = loop.times.empty() ? Cause::kUnknown : CauseOf(group, loop);
-  if (Finding* finding = out.Add(kRebalanceLoop, loop, [&] { return Explain(group, loop, cause); })) {
+  if (Finding* finding =
+          out.Add(kRebalanceLoop, loop, [&] { return Explain(group, loop, cause); })) {
     finding->severity = loop.harmful ? Severity::kCritical : Severity::kWarning;
     finding->worsening = loop.worsening;
   }
@@ -92,7 +96,8 @@ std::optional<StormWitness> ExamineLoop(const GroupFacts& group, FindingSink& ou
 
 void ExamineGroup(const GroupFacts& group, FindingSink& out) {
   const Stop stop = DetectStop(group, out.settings(kGroupStopped));
-  if (Finding* finding = out.Add(kGroupStopped, stop.condition, {}, [&] { return Explain(group, stop); })) {
+  if (Finding* finding =
+          out.Add(kGroupStopped, stop.condition, {}, [&] { return Explain(group, stop); })) {
     finding->severity = stop.established ? Severity::kCritical : Severity::kWarning;
   }
   out.Add(kRebalanceStuck, DetectEndlessRebalance(group, out.settings(kRebalanceStuck)), {},

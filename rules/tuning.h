@@ -189,7 +189,8 @@ inline constexpr std::int32_t kMostNewbornGenerations = 100;
 // A coordinator that is silent for both of these is in trouble. Trouble this close is one event.
 inline constexpr Polls kCoordinatorSilentPolls{4.5};
 inline constexpr Windows kCoordinatorSilentFor{0.2};
-// Its trouble hides a member's silence within the first, and explains a departure within the second.
+// Its trouble hides a member's silence within the first, and explains a departure within the
+// second.
 inline constexpr Windows kTroubleHidesWithin{0.15};
 inline constexpr Windows kTroubleExplainsWithin{0.5};
 inline constexpr double kTroubleExplainsShare = 2.0 / 3;

@@ -7,9 +7,10 @@ namespace {
 bool HadTimeToCommit(const GroupFacts& group, const TopicFacts& topic,
                      const PartitionFacts& partition) {
   if (!group.has_committed()) return partition.still_for() > group.cycle.Of(kLateMargin);
-  const Duration usual = topic.commit_gap ? Scaled(*topic.commit_gap, kAllowedGaps)
-                                          : group.cycle.options.window;
-  const Duration waited = partition.commit->waiting_for > 0 ? partition.waiting_for() : partition.still_for();
+  const Duration usual =
+      topic.commit_gap ? Scaled(*topic.commit_gap, kAllowedGaps) : group.cycle.options.window;
+  const Duration waited =
+      partition.commit->waiting_for > 0 ? partition.waiting_for() : partition.still_for();
   return waited > std::max(usual, group.cycle.Of(kLateMargin));
 }
 
@@ -17,10 +18,12 @@ Assessment AssessPartition(const GroupFacts& group, const TopicFacts& topic,
                            const PartitionFacts& partition) {
   const Cycle& cycle = group.cycle;
   const auto because = [&](Verdict verdict, Ground ground) {
-    return Assessment{.verdict = verdict, .ground = ground, .topic = &topic, .partition = &partition};
+    return Assessment{
+        .verdict = verdict, .ground = ground, .topic = &topic, .partition = &partition};
   };
   const PartitionProblem problem = ProblemOf(group, topic, partition);
-  if (problem == PartitionProblem::kCommitPastEnd) return because(Verdict::kUnknown, Ground::kPastEnd);
+  if (problem == PartitionProblem::kCommitPastEnd)
+    return because(Verdict::kUnknown, Ground::kPastEnd);
   if (problem == PartitionProblem::kOpenTransaction) {
     return because(Verdict::kBehind, Ground::kOpenTransaction);
   }
@@ -46,18 +49,21 @@ Assessment AssessTopic(const GroupFacts& group, const TopicFacts& topic) {
   if (topic.delay > margin) {
     // A level that was there at first sight may be an incident that began earlier.
     const bool proven = topic.memory->delay.lasted || topic.policy->retry;
-    const bool late = topic.late ? topic.memory->delay.late_for >= margin || topic.delay > 3 * margin : !proven;
+    const bool late =
+        topic.late ? topic.memory->delay.late_for >= margin || topic.delay > 3 * margin : !proven;
     if (late) worst = {.verdict = Verdict::kBehind, .ground = Ground::kLate, .topic = &topic};
     if (!late && !topic.late) worst = {.ground = Ground::kUsualDelay, .topic = &topic};
   }
   for (const PartitionFacts& partition : topic.partitions) {
     const CommitMemory& commit = *partition.commit;
     // Nearly every partition is like this.
-    if (commit.waiting_for == 0 && commit.moved && !commit.past_end && !partition.at_open_transaction) {
+    if (commit.waiting_for == 0 && commit.moved && !commit.past_end &&
+        !partition.at_open_transaction) {
       continue;
     }
     const Assessment own = AssessPartition(group, topic, partition);
-    if (own.verdict < worst.verdict || (own.ground == Ground::kStanding && worst.ground == Ground::kLate)) {
+    if (own.verdict < worst.verdict ||
+        (own.ground == Ground::kStanding && worst.ground == Ground::kLate)) {
       worst = own;
     }
   }
@@ -83,8 +89,9 @@ Assessment Assess(const GroupFacts& group) {
     if (!topic.judged()) continue;
     if (!topic.complete) return {Verdict::kUnknown, Ground::kEndsUnknown, &topic};
     waiting = waiting || topic.backlog > 0;
-    records = records || (!group.has_committed() &&
-                          std::ranges::any_of(topic.partitions, [](auto& one) { return RecordsIn(one) > 0; }));
+    records = records ||
+              (!group.has_committed() &&
+               std::ranges::any_of(topic.partitions, [](auto& one) { return RecordsIn(one) > 0; }));
     const Assessment own = AssessTopic(group, topic);
     if (own.verdict < worst.verdict || worst.ground == Ground::kKeepsUp) worst = own;
   }
@@ -107,17 +114,20 @@ PartitionProblem ProblemOf(const GroupFacts& group, const TopicFacts& topic,
   if (topic.memory->abandoned) return kNone;
   if (commit.past_end) return kCommitPastEnd;
   const LossRecord& loss = topic.memory->loss;
-  if (!group.dormant() && loss.records > 0 && std::ranges::binary_search(loss.partitions, partition.id)) {
+  if (!group.dormant() && loss.records > 0 &&
+      std::ranges::binary_search(loss.partitions, partition.id)) {
     return kRecordsLost;
   }
-  if (commit.committed && commit.lost_up_to > commit.offset + commit.markers) return kCommitBeforeStart;
+  if (commit.committed && commit.lost_up_to > commit.offset + commit.markers)
+    return kCommitBeforeStart;
   if (group.dormant()) return kNone;
   if (partition.leaderless) return kNoLeader;
   if (partition.at_open_transaction &&
       partition.log->held_for >= group.cycle.Of(kTransactionShownAfter)) {
     return kOpenTransaction;
   }
-  if (partition.owner == nullptr && partition.standing && group.group.state == GroupState::kStable &&
+  if (partition.owner == nullptr && partition.standing &&
+      group.group.state == GroupState::kStable &&
       partition.waiting_for() > group.cycle.Of(kLateMargin)) {
     return kNoOwner;
   }

@@ -24,7 +24,7 @@ const TopicMemory* SourceOf(const RuleState& state, std::string_view name) {
 }  // namespace
 
 DeadLettersCause CauseOf(const Cycle& cycle, const TopicMemory& topic, const DeadLetters& letters,
-TopicReaders& readers) {
+                         TopicReaders& readers) {
   DeadLettersCause cause = {.source = SourceOf(cycle.state, topic.name.view())};
   if (cause.source == nullptr) return cause;
   cause.source_records =

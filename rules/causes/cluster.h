@@ -33,7 +33,7 @@ struct DeadLettersCause {
 };
 
 DeadLettersCause CauseOf(const Cycle& cycle, const TopicMemory& topic, const DeadLetters& letters,
-TopicReaders& readers);
+                         TopicReaders& readers);
 
 struct UnderReplicatedCause {
   Cause cause = Cause::kUnknown;

@@ -2,8 +2,17 @@
 
 #include <cmath>
 
+#include "rules/signals/commits.h"
+
 namespace lagwatch {
 namespace {
+
+const Rewind* RewindLoopIn(const TopicFacts& topic) {
+  for (const Rewind& rewind : topic.memory->rewinds) {
+    if (const Rewind* loop = RewindLoopOf(*topic.memory, rewind.partition)) return loop;
+  }
+  return nullptr;
+}
 
 bool BeganWithRollout(const GroupFacts& group, const Baseline& before) {
   const std::vector<TrackedMember>& members = group.membership().members;
@@ -17,7 +26,7 @@ bool BeganWithRollout(const GroupFacts& group, const Baseline& before) {
 }  // namespace
 
 std::vector<const PartitionFacts*> HotPartitionsOf(const TopicFacts& topic) {
-  if (topic.partitions.size() < 2 || topic.floor == 0) return {};
+  if (topic.partitions.size() < 2 || topic.floor == 0 || RewindLoopIn(topic) != nullptr) return {};
   // Recent highs, not present floors: a slow consumer that takes its partitions in turn always has
   // one that it has just caught up on. The median is what one outlier cannot drag along.
   std::vector<float> peaks;
@@ -62,8 +71,11 @@ DeclineCause CauseOf(const GroupFacts& group, const TopicFacts& topic, const Dec
   const std::optional<Baseline>& before = topic.memory->baseline;
   DeclineCause cause = {.cause = Cause::kSlowConsumers,
                         .before = before,
-                        .after_rollout = before && BeganWithRollout(group, *before)};
-  if (decline.level) {
+                        .after_rollout = before && BeganWithRollout(group, *before),
+                        .rewind = RewindLoopIn(topic)};
+  if (cause.rewind != nullptr) {
+    cause.cause = Cause::kRewindLoop;
+  } else if (decline.level) {
     cause.cause = Cause::kNotCatchingUp;
   } else if (before && before->input_rate > 0) {
     // While it kept up, the group read all of its input.

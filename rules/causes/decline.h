@@ -26,7 +26,8 @@ HotCause CauseOfHot(const GroupFacts& group, const TopicFacts& topic,
 struct DeclineCause {
   Cause cause = Cause::kUnknown;
   std::optional<Baseline> before;
-  bool after_rollout = false;  // Members were replaced as it began.
+  bool after_rollout = false;      // Members were replaced as it began.
+  const Rewind* rewind = nullptr;  // kRewindLoop.
 };
 
 DeclineCause CauseOf(const GroupFacts& group, const TopicFacts& topic, const Decline& decline);

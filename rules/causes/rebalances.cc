@@ -41,9 +41,9 @@ Exit UsualExitOf(const GroupFacts& group, const Loop& loop) {
     ++votes[unseen ? Exit::kLost : exit];
   }
   // A tie goes to the later value, which took more evidence.
-  return std::ranges::max_element(votes, {}, [](const auto& vote) {
-           return std::pair(vote.second, vote.first);
-         })->first;
+  return std::ranges::max_element(
+             votes, {}, [](const auto& vote) { return std::pair(vote.second, vote.first); })
+      ->first;
 }
 
 }  // namespace
@@ -77,7 +77,8 @@ EndlessRebalanceCause CauseOfEndlessRebalance(const GroupFacts& group) {
 }
 
 Cause CauseOf(const Storm& storm) {
-  return storm.brokers.size() == 1 && storm.coordinators > 1 ? Cause::kCoordinator : Cause::kUnknown;
+  return storm.brokers.size() == 1 && storm.coordinators > 1 ? Cause::kCoordinator
+                                                             : Cause::kUnknown;
 }
 
 }  // namespace lagwatch

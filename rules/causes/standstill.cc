@@ -8,7 +8,9 @@ namespace lagwatch {
 namespace {
 
 // Whether progress that long ago came well after this partition stopped.
-bool IsSince(Duration ago, const PartitionFacts& stopped) { return ago < stopped.waiting_for() / 2; }
+bool IsSince(Duration ago, const PartitionFacts& stopped) {
+  return ago < stopped.waiting_for() / 2;
+}
 
 // Groups that hang at one moment stop at one offset too. So others count only if they stand there
 // while they move elsewhere, and no more groups have got past it than that. It is worked out from
@@ -21,7 +23,8 @@ bool OthersStandThere(const GroupFacts& group, const TopicFacts& topic,
   for (const GroupMemory& other : group.cycle.state.groups) {
     const GroupTopicMemory* theirs = FindNamed(other.topics, topic.name().view());
     if (&other == &group.memory || theirs == nullptr || !other.life.alive) continue;
-    const auto at = std::ranges::lower_bound(theirs->commits, stopped.id, {}, &CommitMemory::partition);
+    const auto at =
+        std::ranges::lower_bound(theirs->commits, stopped.id, {}, &CommitMemory::partition);
     if (at == theirs->commits.end() || at->partition != stopped.id) continue;
     if (at->offset > stopped.commit->offset) ++passed;
     if (at->offset != stopped.commit->offset || at->stalled_for < half) continue;
@@ -71,9 +74,9 @@ StandstillCause CauseWithoutMembers(const GroupFacts& group, const PartitionFact
 
 // A group that commits without joining shows no owners, so only the pattern can tell.
 StandstillCause CauseWithoutOwners(const TopicFacts& topic, const Standstill& standstill) {
-  const bool topic_moves = std::ranges::any_of(
-      topic.partitions, [&](const PartitionFacts& other) {
-return other.commit->moved && IsSince(other.still_for(), *standstill.worst); });
+  const bool topic_moves = std::ranges::any_of(topic.partitions, [&](const PartitionFacts& other) {
+    return other.commit->moved && IsSince(other.still_for(), *standstill.worst);
+  });
   if (!topic_moves) return {.cause = Cause::kNoOwner};
   if (standstill.partitions.size() > 1) return {.cause = Cause::kMemberStalled};
   return {.cause = Cause::kPoisonRecord, .record = RecordEvidence::kOwnerAdvances};
@@ -86,10 +89,12 @@ RecordEvidence RecordEvidenceOf(const GroupFacts& group, const TopicFacts& topic
   }
   const auto since = OwnedSince(group.membership().history, *worst.owner, topic.name(), worst.id);
   const Duration held = since ? group.cycle.now() - *since : worst.waiting_for();
-  if (held + group.cycle.Of(kHarmAfter) < worst.waiting_for() && held > group.cycle.Of(kLateMargin)) {
+  if (held + group.cycle.Of(kHarmAfter) < worst.waiting_for() &&
+      held > group.cycle.Of(kLateMargin)) {
     return RecordEvidence::kSuccessiveOwners;
   }
-  return OthersStandThere(group, topic, worst) ? RecordEvidence::kOtherGroups : RecordEvidence::kNone;
+  return OthersStandThere(group, topic, worst) ? RecordEvidence::kOtherGroups
+                                               : RecordEvidence::kNone;
 }
 
 }  // namespace
@@ -109,7 +114,8 @@ StandstillCause CauseOf(const GroupFacts& group, const TopicFacts& topic,
     return cause.cause != Cause::kUnknown ? cause : CauseWithoutOwners(topic, standstill);
   }
   for (const Departure* gone : FailuresAt(group, topic, worst)) {
-    if (ExitOf(*gone, cycle) == Exit::kEvicted) return {.cause = Cause::kPollTimeout, .evicted = gone};
+    if (ExitOf(*gone, cycle) == Exit::kEvicted)
+      return {.cause = Cause::kPollTimeout, .evicted = gone};
   }
   // The wait is from while the group was away, and it has not had its chance since.
   const Life& life = group.life();

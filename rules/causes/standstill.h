@@ -21,8 +21,8 @@ struct StandstillCause {
   Cause cause = Cause::kUnknown;
   RecordEvidence record = RecordEvidence::kNone;  // kPoisonRecord.
   const Departure* evicted = nullptr;             // kPollTimeout.
-  const Member* stranger = nullptr;               // kMixedSubscriptions: who asked for other topics.
-  const Rewind* rewind = nullptr;                 // kRewindLoop.
+  const Member* stranger = nullptr;  // kMixedSubscriptions: who asked for other topics.
+  const Rewind* rewind = nullptr;    // kRewindLoop.
   // kNoMembers: the group has been away for long enough to count as stopped, or just was.
   bool absent = false;
 };

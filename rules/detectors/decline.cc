@@ -68,7 +68,8 @@ Decline DetectDecline(const GroupFacts& group, const TopicFacts& topic,
   }
 
   const DelayMemory& memory = topic.memory->delay;
-  const Duration excess = topic.delay - std::max(topic.usual_delay, memory.least.value_or(Duration{}));
+  const Duration excess =
+      topic.delay - std::max(topic.usual_delay, memory.least.value_or(Duration{}));
   const bool large = topic.floor >= settings.min_lag.value_or(kMinLag) ||
                      (!settings.min_lag && excess >= cycle.Of(kThinTopicDelay));
   // A partition that stands still is not declining, and neither is one whose owner gains.

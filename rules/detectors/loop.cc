@@ -33,8 +33,8 @@ bool IsOver(const Loop& loop, const GroupFacts& group) {
   const Cycle& cycle = group.cycle;
   const Duration period = (loop.times.back() - loop.times.front()) /
                           std::max<std::int64_t>(std::ssize(loop.times) - 1, 1);
-  return cycle.now() - loop.times.back() >
-         std::max({cycle.Of(kLoopQuietAfter), 2 * period, HorizonOf(cycle, group.membership()) / 3});
+  return cycle.now() - loop.times.back() > std::max({cycle.Of(kLoopQuietAfter), 2 * period,
+                                                     HorizonOf(cycle, group.membership()) / 3});
 }
 
 // Evictions count across members: one heavy batch that goes round evicts each only once.
@@ -42,7 +42,8 @@ Evidence ReadEvictions(const GroupFacts& group, std::int64_t needed) {
   const Time oldest = group.cycle.now() - HorizonOf(group.cycle, group.membership());
   std::vector<const Departure*> evictions;
   for (const Departure& gone : group.membership().departures) {
-    if (gone.at >= oldest && ExitOf(gone, group.cycle) == Exit::kEvicted) evictions.push_back(&gone);
+    if (gone.at >= oldest && ExitOf(gone, group.cycle) == Exit::kEvicted)
+      evictions.push_back(&gone);
   }
   return {.loop = LoopOf(std::move(evictions), group.cycle), .needed = needed};
 }
@@ -51,9 +52,8 @@ Evidence ReadEvictions(const GroupFacts& group, std::int64_t needed) {
 // that stays is failing.
 bool IsHarmlessChurn(const GroupFacts& group, const std::vector<const Departure*>& chain) {
   const MembershipState& state = group.membership();
-  const bool clean = std::ranges::all_of(chain, [&](const Departure* gone) {
-    return ExitOf(*gone, group.cycle) == Exit::kLeft;
-  });
+  const bool clean = std::ranges::all_of(
+      chain, [&](const Departure* gone) { return ExitOf(*gone, group.cycle) == Exit::kLeft; });
   if (!clean || !state.coordinator_troubles.empty()) return false;
   const Time began = chain.front()->at - chain.front()->stay.value_or(Duration{});
   return group.expect == Expect::kIntermittent ||
@@ -111,7 +111,8 @@ bool WasRetakenInVain(const GroupFacts& group, const PartitionFacts& partition,
 
 // Owners that fail one after another at a partition that stands still, whoever they are. That
 // needs less proof than a loop that does no harm, unless the user has said how much.
-Evidence ReadStandstill(const GroupFacts& group, const RuleSettings& settings, std::int64_t needed) {
+Evidence ReadStandstill(const GroupFacts& group, const RuleSettings& settings,
+                        std::int64_t needed) {
   const Cycle& cycle = group.cycle;
   Evidence strongest = {.needed = needed};
   if (group.life().idle_for > cycle.Of(kProcessReturnsWithin)) return strongest;
@@ -120,7 +121,7 @@ Evidence ReadStandstill(const GroupFacts& group, const RuleSettings& settings, s
     for (const PartitionFacts& partition : topic.partitions) {
       if (!partition.owed || partition.stalled_for() < cycle.Of(kHarmAfter)) continue;
       Evidence evidence = {.loop = LoopOf(FailuresAt(group, topic, partition), cycle),
-                         .needed = needed};
+                           .needed = needed};
       const auto count = std::ssize(evidence.loop.times);
       if (count == 0 || (!group.group.members.empty() && IsOver(evidence.loop, group))) continue;
       const bool retaken = WasRetakenInVain(group, partition, evidence.loop.failures);
@@ -146,7 +147,8 @@ void FindHarm(const GroupFacts& group, Loop& loop) {
   if (loop.harmful) return;
   for (const TopicFacts& topic : group.topics) {
     if (!topic.judged()) continue;
-    loop.harmful = loop.harmful || (!topic.standing && topic.memory->delay.late_for >= cycle.Of(kHarmAfter));
+    loop.harmful =
+        loop.harmful || (!topic.standing && topic.memory->delay.late_for >= cycle.Of(kHarmAfter));
     for (const PartitionFacts& partition : topic.partitions) {
       if (!partition.standing ||
           (!loop.failures.empty() && FailuresAt(group, topic, partition).empty())) {

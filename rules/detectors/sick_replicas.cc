@@ -28,7 +28,8 @@ SickReplicas Survey(const Cycle& cycle, Duration wait, Duration PartitionMemory:
     if (sick.partitions > before) sick.topics.push_back(topic.name);
   }
   sick.brokers.assign(brokers.begin(), brokers.end());
-  if (sick.partitions > 0) sick.condition = sick.longest >= wait ? Condition::kBad : Condition::kSuspect;
+  if (sick.partitions > 0)
+    sick.condition = sick.longest >= wait ? Condition::kBad : Condition::kSuspect;
   return sick;
 }
 

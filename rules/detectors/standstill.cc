@@ -36,8 +36,9 @@ Standstill DetectStandstill(const GroupFacts& group, const TopicFacts& topic,
   for (const PartitionFacts& partition : topic.partitions) {
     if (!partition.owed || partition.backlog < settings.min_lag.value_or(1)) continue;
     const Duration patience = std::max(least, partition.patience);
-    const bool overdue = partition.stalled_for() >= patience ||
-                         (group.expect == Expect::kIntermittent && partition.waiting_for() >= max_idle);
+    const bool overdue =
+        partition.stalled_for() >= patience ||
+        (group.expect == Expect::kIntermittent && partition.waiting_for() >= max_idle);
     if (!overdue && !(partition.standing && 2 * partition.stalled_for() > patience)) continue;
     standstill.condition =
         std::max(standstill.condition, overdue ? Condition::kBad : Condition::kSuspect);

@@ -12,8 +12,9 @@ Explanation Explain(const TopicMemory& topic, const OpenTransaction& open) {
                           "cannot read the {} after it.",
                           *worst.held_at, worst.held_for,
                           CountOf(worst.ends.back().offset - *worst.held_at, "record")),
-          .advice = "Find the producer with `kafka-transactions.sh find-hanging`, then restart it "
-                    "or abort the transaction. The consumers are not at fault.",
+          .advice =
+              "Find the producer with `kafka-transactions.sh find-hanging`, then restart it "
+              "or abort the transaction. The consumers are not at fault.",
           .partitions = open.partitions};
 }
 
@@ -23,17 +24,19 @@ Explanation Explain(const Cycle& cycle, const TopicMemory& topic, const DeadLett
       Say("It got {} in the last {}", CountOf(letters.records, "record"), 2 * cycle.options.window);
   if (cause.source != nullptr) {
     evidence += Say(", while {} got {}", cause.source->name, cause.source_records);
-    if (!cause.readers.empty()) evidence += Say(". That topic is read by {}", ListOf(cause.readers));
+    if (!cause.readers.empty())
+      evidence += Say(". That topic is read by {}", ListOf(cause.readers));
   }
   const bool diverted = cause.cause == Cause::kDiverted;
-  return {.cause = NameOf(cause.cause),
-          .summary = diverted ? Say("A large share of {} ends up in the dead-letter topic {}.",
-                                    cause.source->name, topic.name)
-                              : Say("The dead-letter topic {} keeps receiving records.", topic.name),
-          .evidence = evidence + ".",
-          .advice = Say("A consumer is giving up on records{}. Read a few, and their headers, to see "
-                        "why.",
-                        diverted ? ", so its lag looks low while its work is not done" : "")};
+  return {
+      .cause = NameOf(cause.cause),
+      .summary = diverted ? Say("A large share of {} ends up in the dead-letter topic {}.",
+                                cause.source->name, topic.name)
+                          : Say("The dead-letter topic {} keeps receiving records.", topic.name),
+      .evidence = evidence + ".",
+      .advice = Say("A consumer is giving up on records{}. Read a few, and their headers, to see "
+                    "why.",
+                    diverted ? ", so its lag looks low while its work is not done" : "")};
 }
 
 Explanation ExplainSilence(const TopicMemory& topic, const std::vector<Name>& readers) {
@@ -50,34 +53,37 @@ Explanation ExplainSilence(const TopicMemory& topic, const std::vector<Name>& re
 }
 
 Explanation Explain(const SickReplicas& sick, const UnderReplicatedCause& cause) {
-  return {.cause = NameOf(cause.cause),
-          .summary = Say("Replicas on {} are out of sync for {}.", ListOf("broker", sick.brokers),
-                         CountOf(sick.partitions, "partition")),
-          .evidence = Say("This has lasted {}, on {}.{}{}", sick.longest, ListOf(sick.topics),
-                          cause.down.empty()
-                              ? ""
-                              : Say(" Not in the cluster: {}.", ListOf("broker", cause.down)),
-                          sick.last_replica ? " A single copy is taking writes." : ""),
-          .advice = "Bring the broker back, or check its disk and network. Do not restart another "
-                    "one until then."};
+  return {
+      .cause = NameOf(cause.cause),
+      .summary = Say("Replicas on {} are out of sync for {}.", ListOf("broker", sick.brokers),
+                     CountOf(sick.partitions, "partition")),
+      .evidence = Say(
+          "This has lasted {}, on {}.{}{}", sick.longest, ListOf(sick.topics),
+          cause.down.empty() ? "" : Say(" Not in the cluster: {}.", ListOf("broker", cause.down)),
+          sick.last_replica ? " A single copy is taking writes." : ""),
+      .advice =
+          "Bring the broker back, or check its disk and network. Do not restart another "
+          "one until then."};
 }
 
 Explanation ExplainUnderMinIsr(const SickReplicas& sick) {
-  return {.cause = NameOf(Cause::kReplicasOutOfSync),
-          .summary = Say("acks=all writes fail on {}.", CountOf(sick.partitions, "partition")),
-          .evidence = Say("Fewer than min.insync.replicas have been in sync for {}, on {}. Missing: "
-                          "{}. Consumers see no new records there, so their lag looks low.",
-                          sick.longest, ListOf(sick.topics), ListOf("broker", sick.brokers)),
-          .advice = "Bring the missing brokers back."};
+  return {
+      .cause = NameOf(Cause::kReplicasOutOfSync),
+      .summary = Say("acks=all writes fail on {}.", CountOf(sick.partitions, "partition")),
+      .evidence = Say("Fewer than min.insync.replicas have been in sync for {}, on {}. Missing: "
+                      "{}. Consumers see no new records there, so their lag looks low.",
+                      sick.longest, ListOf(sick.topics), ListOf("broker", sick.brokers)),
+      .advice = "Bring the missing brokers back."};
 }
 
 Explanation ExplainOffline(const SickReplicas& sick) {
-  return {.cause = NameOf(Cause::kNoLeader),
-          .summary = Say("There is no leader for {}.", CountOf(sick.partitions, "partition")),
-          .evidence = Say("Nobody has been able to read or write them for {}, on {}. Their replicas "
-                          "are on {}.",
-                          sick.longest, ListOf(sick.topics), ListOf("broker", sick.brokers)),
-          .advice = "Bring back a broker that was in sync. An unclean election loses records."};
+  return {
+      .cause = NameOf(Cause::kNoLeader),
+      .summary = Say("There is no leader for {}.", CountOf(sick.partitions, "partition")),
+      .evidence = Say("Nobody has been able to read or write them for {}, on {}. Their replicas "
+                      "are on {}.",
+                      sick.longest, ListOf(sick.topics), ListOf("broker", sick.brokers)),
+      .advice = "Bring back a broker that was in sync. An unclean election loses records."};
 }
 
 Explanation Explain(const Cycle& cycle, const Blindness& blindness) {

@@ -37,8 +37,10 @@ Explanation Explain(const Storm& storm, Cause cause);
 // records.cc
 Explanation Explain(const GroupFacts& group, const TopicFacts& topic, const RetentionRisk& risk);
 Explanation Explain(const GroupFacts& group, const Expiry& expiry);
-Explanation ExplainLoss(const GroupFacts& group, const TopicFacts& topic, const AffectedRecords& loss);
-Explanation ExplainSkip(const GroupFacts& group, const TopicFacts& topic, const AffectedRecords& skip);
+Explanation ExplainLoss(const GroupFacts& group, const TopicFacts& topic,
+                        const AffectedRecords& loss);
+Explanation ExplainSkip(const GroupFacts& group, const TopicFacts& topic,
+                        const AffectedRecords& skip);
 Explanation ExplainRewind(const GroupFacts& group, const TopicFacts& topic,
                           const AffectedRecords& rewind);
 

@@ -39,11 +39,19 @@ std::string SayChange(const TopicFacts& topic, const DeclineCause& cause) {
 Explanation Explain(const GroupFacts& group, const TopicFacts& topic, const Decline& decline,
                     const DeclineCause& cause) {
   const std::string rates = SayRates(topic) + SayChange(topic, cause) + SayAge(topic.age);
+  if (cause.rewind != nullptr) {
+    return {.cause = NameOf(cause.cause),
+            .summary = Say("{} is falling behind on {}: {} waiting.", group.name(), topic.name(),
+                           CountOf(topic.backlog, "record")),
+            .evidence = Say("{}{}", SayRewinds(*cause.rewind), SayAge(topic.age)),
+            .advice = std::string(kAdviceOnRewinds)};
+  }
   if (cause.cause == Cause::kNotCatchingUp) {
     return {.cause = NameOf(cause.cause),
             .summary = Say("{} is not catching up on {}: {} waiting.", group.name(), topic.name(),
                            CountOf(topic.backlog, "record")),
-            .evidence = Say("Its backlog has been level for {}. {}", topic.memory->delay.level_for, rates),
+            .evidence =
+                Say("Its backlog has been level for {}. {}", topic.memory->delay.level_for, rates),
             .advice = AdviseOnScale(topic)};
   }
   std::string first_step;
@@ -64,29 +72,31 @@ Explanation Explain(const GroupFacts& group, const TopicFacts& topic,
   const std::vector<PartitionId> partitions = IdsOf(hot);
   std::int64_t backlog = 0;
   for (const PartitionFacts* partition : hot) backlog += partition->backlog;
-  return {.cause = NameOf(cause.cause),
-          .summary = Say("{} is falling behind on {} {}, and {}.", group.name(), topic.name(),
-                         ListOf("partition", partitions),
-                         cause.others_late == 0
-                             ? "keeps up on the rest"
-                             : Say("is late on {} too", CountOf(cause.others_late, "other"))),
-          .evidence = Say("Likely {}: {} records a second arrive there, against {} on each other "
-                          "partition. {} wait for {}.{}",
-                          skewed ? "skewed input" : "a slow member", cause.hot_rate, cause.usual_rate,
-                          CountOf(backlog, "record"), OwnersOf(hot), SayAge(topic.age)),
-          .advice = skewed ? "Look for a hot key or a bad partitioner in the producer. More "
-                             "consumers will not help a single partition."
-                           : "Check that member's host, CPU limit and downstream calls, or "
-                             "restart it.",
-          .partitions = partitions};
+  return {
+      .cause = NameOf(cause.cause),
+      .summary = Say("{} is falling behind on {} {}, and {}.", group.name(), topic.name(),
+                     ListOf("partition", partitions),
+                     cause.others_late == 0
+                         ? "keeps up on the rest"
+                         : Say("is late on {} too", CountOf(cause.others_late, "other"))),
+      .evidence = Say("Likely {}: {} records a second arrive there, against {} on each other "
+                      "partition. {} wait for {}.{}",
+                      skewed ? "skewed input" : "a slow member", cause.hot_rate, cause.usual_rate,
+                      CountOf(backlog, "record"), OwnersOf(hot), SayAge(topic.age)),
+      .advice = skewed ? "Look for a hot key or a bad partitioner in the producer. More "
+                         "consumers will not help a single partition."
+                       : "Check that member's host, CPU limit and downstream calls, or "
+                         "restart it.",
+      .partitions = partitions};
 }
 
 Explanation Explain(const GroupFacts& group, const TopicFacts& topic, const OverLimit& over) {
   const RuleSettings& settings = (*topic.policy)[AlertKind::kLagHigh];
   return {.cause = NameOf(over.too_old ? Cause::kMaxDelay : Cause::kMaxLag),
-          .summary = Say("{} is over its limit of {} on {}.", group.name(),
-                         over.too_old ? Word(*settings.max_delay) : CountOf(*settings.max_lag, "record"),
-                         topic.name()),
+          .summary =
+              Say("{} is over its limit of {} on {}.", group.name(),
+                  over.too_old ? Word(*settings.max_delay) : CountOf(*settings.max_lag, "record"),
+                  topic.name()),
           .evidence = Say("It has {} waiting. {}{}", CountOf(topic.backlog, "record"),
                           SayRates(topic), SayAge(topic.age)),
           .advice = "If it is not catching up fast enough, add consumers or speed up the handler."};
@@ -100,9 +110,11 @@ Explanation ExplainAftermath(const GroupFacts& group, const TopicFacts& topic) {
   const std::string figures = Say("It has {} waiting. {}{}", CountOf(topic.backlog, "record"),
                                   SayRates(topic), SayAge(topic.age));
   if (waiting.empty()) {
-    return {.summary = Say("{} is moving on {}, and has not caught up yet.", group.name(), topic.name()),
-            .evidence = figures,
-            .advice = "If it is not catching up fast enough, add consumers or speed up the handler."};
+    return {
+        .summary =
+            Say("{} is moving on {}, and has not caught up yet.", group.name(), topic.name()),
+        .evidence = figures,
+        .advice = "If it is not catching up fast enough, add consumers or speed up the handler."};
   }
   return {.summary = Say("{} has not recovered on {} {}.", group.name(), topic.name(),
                          ListOf("partition", waiting)),

@@ -5,7 +5,8 @@ namespace lagwatch {
 namespace {
 
 // The evidence, and the advice.
-std::pair<std::string, std::string> ReasonFor(const GroupFacts& group, const Loop& loop, Cause cause) {
+std::pair<std::string, std::string> ReasonFor(const GroupFacts& group, const Loop& loop,
+                                              Cause cause) {
   const auto count = std::ssize(loop.times);
   if (cause == Cause::kCoordinator) {
     const std::optional<BrokerId> broker = group.membership().coordinator;
@@ -15,9 +16,10 @@ std::pair<std::string, std::string> ReasonFor(const GroupFacts& group, const Loo
             "Look at that broker and at __consumer_offsets, not at the consumers."};
   }
   if (cause == Cause::kSameMembers) {
-    return {Say("{} were among the same members, and changed nothing.", CountOf(count, "rebalance")),
-            "Look for code that calls subscribe() or enforceRebalance() again and again, and for "
-            "members whose subscriptions differ."};
+    return {
+        Say("{} were among the same members, and changed nothing.", CountOf(count, "rebalance")),
+        "Look for code that calls subscribe() or enforceRebalance() again and again, and for "
+        "members whose subscriptions differ."};
   }
   const Departure& gone = *loop.failures.back();
   const std::string who = Describe(gone.member);
@@ -25,8 +27,8 @@ std::pair<std::string, std::string> ReasonFor(const GroupFacts& group, const Loo
       gone.silence > Duration{} ? Say(" after committing nothing for {}", *gone.silence) : "";
   switch (cause) {
     case Cause::kPollTimeout:
-      return {Say("Likely max.poll.interval.ms{}: {} left{}, {}.", SayLimit(gone.member.poll_timeout),
-                  who, silence,
+      return {Say("Likely max.poll.interval.ms{}: {} left{}, {}.",
+                  SayLimit(gone.member.poll_timeout), who, silence,
                   count > 1 ? Say("in the last of {}", CountOf(count, "eviction"))
                             : "and its partitions were taken up again to no effect"),
               AdviseOnSlowBatches(group, gone.member)};
@@ -60,20 +62,23 @@ Explanation Explain(const GroupFacts& group, const Loop& loop, Cause cause) {
     evidence += " The evidence is thinner than usual: it comes from polling alone.";
   }
   if (const PartitionFacts* partition = loop.partition) {
-    evidence += Say(" {} partition {} has {} for {}.{}", loop.topic->name(),
-                    std::to_string(partition->id),
-                    partition->commit->committed
-                        ? Say("not moved from offset {}", partition->commit->offset)
-                        : "had no commit",
-                    partition->waiting_for(), SayAge(partition->age));
+    evidence += Say(
+        " {} partition {} has {} for {}.{}", loop.topic->name(), std::to_string(partition->id),
+        partition->commit->committed ? Say("not moved from offset {}", partition->commit->offset)
+                                     : "had no commit",
+        partition->waiting_for(), SayAge(partition->age));
   }
-  const Time since = loop.times.front();
+  // A standstill that was taken up again in vain began before its first eviction.
+  const Time since =
+      loop.times.size() == 1 && loop.partition != nullptr
+          ? std::min(loop.times.front(), group.cycle.now() - loop.partition->waiting_for())
+          : loop.times.front();
   const auto rebalances = std::max<std::int64_t>(
       std::ranges::count_if(group.membership().rebalanced_at, [&](Time at) { return at >= since; }),
       std::ssize(loop.times));
   return {.cause = NameOf(cause),
-          .summary = Say("{} keeps rebalancing: {} in {}.", group.name(), CountOf(rebalances, "time"),
-                         group.cycle.now() - since),
+          .summary = Say("{} keeps rebalancing: {} in {}.", group.name(),
+                         CountOf(rebalances, "time"), group.cycle.now() - since),
           .evidence = evidence,
           .advice = advice};
 }
@@ -94,46 +99,51 @@ Explanation Explain(const GroupFacts& group, const EndlessRebalanceCause& cause)
     timeout = std::max(timeout, tracked.member.poll_timeout);
   }
   if (timeout) evidence += Say(" Kafka waits for up to max.poll.interval.ms ({}).", *timeout);
-  return {.cause = NameOf(cause.cause),
-          .summary = Say("{} has been in one rebalance for {}.", group.name(), state.rebalancing_for),
-          .evidence = evidence,
-          .advice = cause.cause == Cause::kCoordinator
-                        ? "Its partition of __consumer_offsets cannot be written. Look at the brokers."
-                        : "Likely one member is busy or hung, and does not poll. Find it by a "
-                          "thread dump or its silent log, and restart it."};
+  return {
+      .cause = NameOf(cause.cause),
+      .summary = Say("{} has been in one rebalance for {}.", group.name(), state.rebalancing_for),
+      .evidence = evidence,
+      .advice = cause.cause == Cause::kCoordinator
+                    ? "Its partition of __consumer_offsets cannot be written. Look at the brokers."
+                    : "Likely one member is busy or hung, and does not poll. Find it by a "
+                      "thread dump or its silent log, and restart it."};
 }
 
 Explanation Explain(const GroupFacts& group, const HungMembers& hung) {
   const Departure& gone = *hung.members.front();
-  return {.cause = NameOf(Cause::kPollTimeout),
-          .summary = Say("{} has lost {}, likely to a handler that hangs.", group.name(),
-                         CountOf(std::ssize(hung.members), "member")),
-          .evidence = Say("{} was evicted {} ago, after committing nothing for {}, which fits "
-                          "max.poll.interval.ms{}. It has not returned, and the group is down to {}.",
-                          Describe(gone.member), group.cycle.now() - gone.at,
-                          gone.silence.value_or(Duration{}), SayLimit(gone.member.poll_timeout),
-                          CountOf(std::ssize(group.group.members), "member")),
-          .advice = "Its process is probably still running, and passes its probes. Take a thread "
-                    "dump, then restart it."};
+  return {
+      .cause = NameOf(Cause::kPollTimeout),
+      .summary = Say("{} has lost {}, likely to a handler that hangs.", group.name(),
+                     CountOf(std::ssize(hung.members), "member")),
+      .evidence = Say("{} was evicted {} ago, after committing nothing for {}, which fits "
+                      "max.poll.interval.ms{}. It has not returned, and the group is down to {}.",
+                      Describe(gone.member), group.cycle.now() - gone.at,
+                      gone.silence.value_or(Duration{}), SayLimit(gone.member.poll_timeout),
+                      CountOf(std::ssize(group.group.members), "member")),
+      .advice =
+          "Its process is probably still running, and passes its probes. Take a thread "
+          "dump, then restart it."};
 }
 
 Explanation Explain(const GroupFacts& group, const IdleMembers& idle) {
   const auto members = std::ssize(group.group.members);
-  return {.cause = NameOf(Cause::kTooFewPartitions),
-          .summary = Say("{} has {} with no partition.", group.name(), CountOf(*idle.count, "member")),
-          .evidence = Say("Only {} of its {} members own a partition.", members - *idle.count, members),
-          .advice = "Unless they are spares, scale down or add partitions."};
+  return {
+      .cause = NameOf(Cause::kTooFewPartitions),
+      .summary = Say("{} has {} with no partition.", group.name(), CountOf(*idle.count, "member")),
+      .evidence = Say("Only {} of its {} members own a partition.", members - *idle.count, members),
+      .advice = "Unless they are spares, scale down or add partitions."};
 }
 
 Explanation Explain(const Storm& storm, Cause cause) {
-  return {.cause = NameOf(cause),
-          .summary = Say("{} of {} running groups keep rebalancing together.", storm.groups.size(),
-                         storm.running),
-          .evidence = Say("Members of {} lose their sessions again and again.{}", ListOf(storm.groups),
-                          storm.brokers.empty()
-                              ? ""
-                              : Say(" They are coordinated by {}.", ListOf("broker", storm.brokers))),
-          .advice = "Look at the brokers and the network, or at the hosts that the consumers share."};
+  return {
+      .cause = NameOf(cause),
+      .summary = Say("{} of {} running groups keep rebalancing together.", storm.groups.size(),
+                     storm.running),
+      .evidence = Say("Members of {} lose their sessions again and again.{}", ListOf(storm.groups),
+                      storm.brokers.empty()
+                          ? ""
+                          : Say(" They are coordinated by {}.", ListOf("broker", storm.brokers))),
+      .advice = "Look at the brokers and the network, or at the hosts that the consumers share."};
 }
 
 }  // namespace lagwatch

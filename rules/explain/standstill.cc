@@ -30,14 +30,14 @@ Reason ReasonForOwner(const GroupFacts& group, const Standstill& standstill,
       return {"The group commits elsewhere, so suspect this partition's first record.",
               AdviseOnBadRecord(group, worst.owner)};
     case Cause::kMemberStalled:
-      return {Say("Nothing moves for {}, while other members go on.",
-                            OwnersOf(standstill.partitions)),
-              "Take a thread dump of that member, and check whether it is paused. Then restart it. "
-              "If the next owner stops at the same offset, suspect the record."};
+      return {
+          Say("Nothing moves for {}, while other members go on.", OwnersOf(standstill.partitions)),
+          "Take a thread dump of that member, and check whether it is paused. Then restart it. "
+          "If the next owner stops at the same offset, suspect the record."};
     default:
       return {Say("Nothing in the group moves, and partition {} stopped first. Likely the "
-                            "handler hangs, or it fails and never acknowledges its records.",
-                            std::to_string(worst.id)),
+                  "handler hangs, or it fails and never acknowledges its records.",
+                  std::to_string(worst.id)),
               "Take a thread dump, and check what the consumers call. Look for an error that is "
               "swallowed before the commit. Then restart them."};
   }
@@ -47,10 +47,7 @@ Reason ReasonFor(const GroupFacts& group, const TopicFacts& topic, const Standst
                  const StandstillCause& cause) {
   switch (cause.cause) {
     case Cause::kRewindLoop:
-      return {Say("Its commit keeps going back: {} times, last from {} to {}.", cause.rewind->count,
-                  cause.rewind->from, cause.rewind->to),
-              "Look for code that seeks back to a checkpoint, or a job that keeps restoring one. "
-              "Expect duplicates downstream."};
+      return {SayRewinds(*cause.rewind), std::string(kAdviceOnRewinds)};
     case Cause::kCoordinator:
       return {"Its partition of __consumer_offsets cannot be written, so every commit fails.",
               "Look at the brokers, not at the consumers."};
@@ -61,10 +58,11 @@ Reason ReasonFor(const GroupFacts& group, const TopicFacts& topic, const Standst
               "If that process still runs, take a thread dump and restart it. " +
                   AdviseOnSlowBatches(group, cause.evicted->member)};
     case Cause::kNoMembers:
-      return {group.group.members.empty()
-                  ? Say("It has had no member and no commit for {}.", group.life().idle_for)
-                  : Say("It had no member for {}, and has only just come back.", group.life().absence),
-              std::string(kAdviceOnAbsence)};
+      return {
+          group.group.members.empty()
+              ? Say("It has had no member and no commit for {}.", group.life().idle_for)
+              : Say("It had no member for {}, and has only just come back.", group.life().absence),
+          std::string(kAdviceOnAbsence)};
     case Cause::kMixedSubscriptions:
       return {Say("{} is in the group, and subscribes to {} instead.", Describe(*cause.stranger),
                   cause.stranger->subscription->empty() ? "nothing"
@@ -94,29 +92,32 @@ Explanation Explain(const GroupFacts& group, const TopicFacts& topic, const Stan
   if (cause.rewind != nullptr) where = Say("has not got past offset {}", commit.highest);
   if (!commit.committed) where = "has never been committed, and has had new records";
   if (commit.past_end) {
-    where = Say("has a commit of {}, which is past its end, and has had new records", commit.offset);
+    where =
+        Say("has a commit of {}, which is past its end, and has had new records", commit.offset);
   }
   Reason reason = ReasonFor(group, topic, standstill, cause);
   if (standstill.maybe_aborted) {
     reason.evidence +=
         " Nothing new is arriving, so these could be the records of an aborted transaction, which "
         "a read_committed consumer never commits.";
-    reason.advice = "Read from that offset with isolation.level=read_committed: if nothing comes, "
-                    "all is well. Otherwise read the consumer's log, and restart it.";
+    reason.advice =
+        "Read from that offset with isolation.level=read_committed: if nothing comes, "
+        "all is well. Otherwise read the consumer's log, and restart it.";
   }
   const std::vector<PartitionId> partitions = IdsOf(standstill.partitions);
-  return {.cause = NameOf(cause.cause),
-          .summary = Say("{} {} stuck on {} {}.", group.name(),
-                         standstill.maybe_aborted ? "may be" : "is", topic.name(),
-                         ListOf("partition", partitions)),
-          .evidence =
-              Say("Partition {} {} for {}, with {} waiting{}.{}{} {}", std::to_string(worst.id), where,
-                  worst.waiting_for(), CountOf(worst.backlog, "record"),
-                  worst.owner != nullptr ? " for " + Describe(*worst.owner) : "",
-                  topic.commit_gap ? Say(" The group usually commits within {}.", *topic.commit_gap) : "",
-                  SayAge(worst.age), reason.evidence),
-          .advice = reason.advice,
-          .partitions = partitions};
+  return {
+      .cause = NameOf(cause.cause),
+      .summary =
+          Say("{} {} stuck on {} {}.", group.name(), standstill.maybe_aborted ? "may be" : "is",
+              topic.name(), ListOf("partition", partitions)),
+      .evidence = Say(
+          "Partition {} {} for {}, with {} waiting{}.{}{} {}", std::to_string(worst.id), where,
+          worst.waiting_for(), CountOf(worst.backlog, "record"),
+          worst.owner != nullptr ? " for " + Describe(*worst.owner) : "",
+          topic.commit_gap ? Say(" The group usually commits within {}.", *topic.commit_gap) : "",
+          SayAge(worst.age), reason.evidence),
+      .advice = reason.advice,
+      .partitions = partitions};
 }
 
 Explanation Explain(const GroupFacts& group, const Stop& stop) {
@@ -126,13 +127,14 @@ Explanation Explain(const GroupFacts& group, const Stop& stop) {
     topics.push_back(topic->name());
     if (topic->age && (!age || topic->age->value > age->value)) age = topic->age;
   }
-  return {.cause = NameOf(Cause::kNoMembers),
-          .summary = Say("{} has stopped, with {} waiting.", group.name(),
-                         CountOf(stop.backlog, "record")),
-          .evidence = Say("It has had no member and no commit for {}{}, while records wait on {}.{}",
-                          group.life().alive ? "" : "at least ", group.life().idle_for,
-                          ListOf(topics), SayAge(age)),
-          .advice = std::string(kAdviceOnAbsence)};
+  return {
+      .cause = NameOf(Cause::kNoMembers),
+      .summary =
+          Say("{} has stopped, with {} waiting.", group.name(), CountOf(stop.backlog, "record")),
+      .evidence = Say("It has had no member and no commit for {}{}, while records wait on {}.{}",
+                      group.life().alive ? "" : "at least ", group.life().idle_for, ListOf(topics),
+                      SayAge(age)),
+      .advice = std::string(kAdviceOnAbsence)};
 }
 
 }  // namespace lagwatch

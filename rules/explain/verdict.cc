@@ -11,7 +11,8 @@ std::string ExplainPartition(const Assessment& assessment) {
       Say("{} partition {}", assessment.topic->name(), std::to_string(partition.id));
   switch (assessment.ground) {
     case Ground::kStanding:
-      return Say("Records on {} have waited for {} with no progress.", where, partition.waiting_for());
+      return Say("Records on {} have waited for {} with no progress.", where,
+                 partition.waiting_for());
     case Ground::kOpenTransaction:
       return Say("An open transaction has held {} back for {}.", where, partition.log->held_for);
     case Ground::kPastEnd:

@@ -55,6 +55,11 @@ std::string SayLimit(const std::optional<Duration>& timeout) {
   return timeout ? Say(" ({})", *timeout) : "";
 }
 
+std::string SayRewinds(const Rewind& rewind) {
+  return Say("Its commit on partition {} keeps going back: {} times, last from {} to {}.",
+             std::to_string(rewind.partition), rewind.count, rewind.from, rewind.to);
+}
+
 std::string ListOf(std::span<const Name> names) {
   std::vector<std::string> items;
   for (const Name& name : names) items.emplace_back(name.view());

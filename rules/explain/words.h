@@ -23,6 +23,13 @@ std::string SayAge(const std::optional<Age>& age);
 // " (5m)", or nothing if it is not known.
 std::string SayLimit(const std::optional<Duration>& timeout);
 
+// "Its commit on partition 3 keeps going back: 4 times, last from 900 to 100."
+std::string SayRewinds(const Rewind& rewind);
+
+inline constexpr std::string_view kAdviceOnRewinds =
+    "Look for code that seeks back to a checkpoint, or a job that keeps restoring one. Expect "
+    "duplicates downstream.";
+
 std::string ListOf(std::span<const Name> names);
 std::vector<PartitionId> IdsOf(std::span<const PartitionFacts* const> partitions);
 

@@ -15,13 +15,16 @@ Severity SeverityOf(const Finding& finding) {
       finding.severity.value_or(SpecOf(finding.kind).severity));
 }
 
-auto WeightOf(const Finding& finding) { return std::pair(SeverityOf(finding), RankOf(finding.kind)); }
+auto WeightOf(const Finding& finding) {
+  return std::pair(SeverityOf(finding), RankOf(finding.kind));
+}
 
 bool IsActive(const Finding& finding) { return finding.condition >= Condition::kSuspect; }
 
 // Alerts that stand alone are one incident only on exactly one topic.
 bool SameIncident(const Alert& alert, const Finding& finding) {
-  return alert.kind == finding.kind ? alert.topic == finding.topic : Covers(alert.kind, finding.kind);
+  return alert.kind == finding.kind ? alert.topic == finding.topic
+                                    : Covers(alert.kind, finding.kind);
 }
 
 class Update {
@@ -40,7 +43,8 @@ class Update {
     bool continues = own != nullptr;
     for (const Finding* other : by_topic_.Touching(alert.topic)) {
       // The user's own limit says that a group is late, and nothing of why.
-      if (other == own || other->kind == AlertKind::kLagHigh || !SameIncident(alert, *other)) continue;
+      if (other == own || other->kind == AlertKind::kLagHigh || !SameIncident(alert, *other))
+        continue;
       continues = continues || (IsActive(*other) && SeverityOf(*other) >= alert.severity);
       const bool explains = other->condition == Condition::kBad ||
                             (other->condition == Condition::kLingering && other->explanation);
@@ -112,7 +116,8 @@ class Update {
     return policy != nullptr && (*policy)[alert.kind].enabled;
   }
 
-  // A topic of the alert's on which the group is late, or records have waited since before it fired.
+  // A topic of the alert's on which the group is late, or records have waited since before it
+  // fired.
   const Aftermath* Unrecovered(const AlertMemory& memory) const {
     std::span<const Aftermath> topics = findings_.aftermath;
     if (memory.alert.topic) {
@@ -184,8 +189,9 @@ void UpdateAlerts(std::vector<AlertMemory>& alerts, const Findings& findings, co
   for (const Finding* finding : active) {
     AlertMemory*& memory = pending[{TrackOf(finding->kind), finding->topic}];
     if (memory == nullptr) {
-      memory = &kept.emplace_back(AlertMemory{
-          .alert = {.group = findings.group, .topic = finding->topic, .pending_since = cycle.now()}});
+      memory = &kept.emplace_back(AlertMemory{.alert = {.group = findings.group,
+                                                        .topic = finding->topic,
+                                                        .pending_since = cycle.now()}});
     }
     Alert& alert = memory->alert;
     alert.kind = finding->kind;

@@ -17,9 +17,9 @@ struct Finding {
   std::optional<Name> topic;
   std::shared_ptr<const Policy> policy;
   Condition condition = Condition::kClear;
-  Duration wait{};                   // Zero where a signal has done the timing.
-  std::optional<Severity> severity;  // If not the catalogue's.
-  bool worsening = false;            // Its severity is about to rise.
+  Duration wait{};                         // Zero where a signal has done the timing.
+  std::optional<Severity> severity;        // If not the catalogue's.
+  bool worsening = false;                  // Its severity is about to rise.
   std::optional<Explanation> explanation;  // Always, for kSuspect and kBad.
 };
 

@@ -14,7 +14,7 @@ class FindingSink {
  public:
   // It keeps references to `findings` and `policy`.
   FindingSink(Findings& findings, std::optional<Name> topic,
-            const std::shared_ptr<const Policy>& policy)
+              const std::shared_ptr<const Policy>& policy)
       : findings_(findings), topic_(std::move(topic)), policy_(policy) {}
 
   const RuleSettings& settings(AlertKind kind) const { return (*policy_)[kind]; }
@@ -26,8 +26,11 @@ class FindingSink {
     if (condition == Condition::kClear) return nullptr;
     const std::optional<AlertKind> enabled = EnabledKind(kind, *policy_);
     if (!enabled) return nullptr;
-    Finding& finding = findings_.findings.emplace_back(Finding{
-        .kind = *enabled, .topic = topic_, .policy = policy_, .condition = condition, .wait = wait});
+    Finding& finding = findings_.findings.emplace_back(Finding{.kind = *enabled,
+                                                               .topic = topic_,
+                                                               .policy = policy_,
+                                                               .condition = condition,
+                                                               .wait = wait});
     if (condition >= Condition::kSuspect) finding.explanation = explain();
     return &finding;
   }

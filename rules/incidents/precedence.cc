@@ -10,8 +10,8 @@ using enum AlertKind;
 
 struct Row {
   AlertKind kind;
-  bool covers;           // It can stand for the other rows.
-  bool awaits_recovery;  // It holds until the group has caught up.
+  bool covers;                        // It can stand for the other rows.
+  bool awaits_recovery;               // It holds until the group has caught up.
   std::optional<AlertKind> fallback;  // The name that it takes if it is switched off.
 };
 

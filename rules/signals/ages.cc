@@ -30,8 +30,8 @@ AgeEstimate EstimateAge(const Cycle& cycle, const GroupTopicMemory& memory, Part
     const Duration value = std::clamp(age, least, most);
     return AgeEstimate{.age = {.value = value}, .likely = value, .ask = ask};
   };
-  if (bracket->after && (most - least <= cycle.Of(kExactAge) ||
-                         most - least <= Scaled(least, kExactAgeShare))) {
+  if (bracket->after &&
+      (most - least <= cycle.Of(kExactAge) || most - least <= Scaled(least, kExactAgeShare))) {
     return exact((least + most) / 2, false);
   }
   const auto known = std::ranges::lower_bound(memory.ages, partition, {}, &KnownAge::partition);
@@ -56,7 +56,8 @@ void AskAges(const Cycle& cycle, const TopicFacts& topic, GroupTopicMemory& memo
     if (queries.size() >= most) return;
     std::vector<KnownAge>& ages = memory.ages;
     auto known = std::ranges::lower_bound(ages, partition.id, {}, &KnownAge::partition);
-    if (known == ages.end() || known->partition != partition.id) known = ages.insert(known, KnownAge{});
+    if (known == ages.end() || known->partition != partition.id)
+      known = ages.insert(known, KnownAge{});
     const bool unanswered = known->asked_at != Time{} && known->written_at == Time{};
     if (!unanswered || cycle.now() - known->asked_at > cycle.Of(kMoment)) {
       *known = {.partition = partition.id, .offset = partition.oldest, .asked_at = cycle.now()};

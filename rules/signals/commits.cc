@@ -10,13 +10,14 @@ namespace lagwatch {
 namespace {
 
 // Returns whether an advance below the highest commit is progress.
-bool FollowRewind(const GroupView& view, CommitMemory& commit, Offset to, GroupTopicMemory& memory) {
+bool FollowRewind(const GroupView& view, CommitMemory& commit, Offset to,
+                  GroupTopicMemory& memory) {
   const bool back = to < commit.offset - kMostMarkers;
   auto rewind = std::ranges::lower_bound(memory.rewinds, commit.partition, {}, &Rewind::partition);
   if (rewind == memory.rewinds.end() || rewind->partition != commit.partition) {
     if (!back) return false;
-    rewind = memory.rewinds.insert(rewind, {.partition = commit.partition,
-                                            .below_for = FromSeconds(commit.still_for)});
+    rewind = memory.rewinds.insert(
+        rewind, {.partition = commit.partition, .below_for = FromSeconds(commit.still_for)});
   }
   rewind->quiet_for += view.observed;
   rewind->below_for = to > commit.highest ? Duration{} : rewind->below_for + view.observed;
@@ -53,13 +54,14 @@ Move MoveOf(const GroupView& view, const PartitionView& partition, GroupTopicMem
     move.progress = move.changed;
     return move;
   }
-  const bool after_reset = (to < commit.offset || !memory.rewinds.empty()) &&
-                           FollowRewind(view, commit, to, memory);
+  const bool after_reset =
+      (to < commit.offset || !memory.rewinds.empty()) && FollowRewind(view, commit, to, memory);
   move.progress = to > commit.highest || (after_reset && to > commit.offset);
   return move;
 }
 
-void Take(const Move& move, const PartitionView& partition, GroupTopicMemory& memory) {
+void Take(const GroupView& view, const Move& move, const PartitionView& partition,
+          GroupTopicMemory& memory) {
   CommitMemory& commit = *partition.memory;
   const Offset end = partition.offsets->end->offset;
   memory.produced += std::max<Offset>(0, end - commit.end);
@@ -76,7 +78,8 @@ void Take(const Move& move, const PartitionView& partition, GroupTopicMemory& me
     commit.highest = end;
   }
   // One reading past the end proves nothing: a new leader can answer with an old end.
-  const bool past_end = commit.committed && commit.offset > end && !move.changed;
+  const bool past_end = commit.committed && commit.offset > end && !move.changed &&
+                        (commit.past_end || view.observed > Duration{});
   if (past_end != commit.past_end) commit.highest = past_end ? end : commit.offset;
   commit.past_end = past_end;
   FollowMarkers(commit, move.changed, end, *partition.log);
@@ -103,7 +106,7 @@ Moves FollowCommits(const GroupView& view) {
       if (move.progress) LearnLeastDelay(view, topic, partition, move.to);
       learner.Learn(partition, move, steps);
       FollowWait(view, partition, move);
-      Take(move, partition, memory);
+      Take(view, move, partition, memory);
       FollowLogStart(view, topic, partition);
       if (!move.changed) continue;
       moves.changed = true;

@@ -8,9 +8,9 @@ namespace lagwatch {
 
 // What one reading showed of a commit.
 struct Move {
-  Offset to = 0;          // The commit now.
-  bool first = false;     // It is the partition's first.
-  bool changed = false;   // It differs from the last reading.
+  Offset to = 0;         // The commit now.
+  bool first = false;    // It is the partition's first.
+  bool changed = false;  // It differs from the last reading.
   bool progress = false;
 };
 

@@ -22,7 +22,8 @@ std::optional<Duration> SilenceOf(const GroupView& view, const Member& member) {
       waited = std::max({waited, 2 * commit.waiting_for, commit.silence});
       if (!waiting && !commit.moved) continue;
       // A move from about the time of a handover is the previous owner's, and no sign of life.
-      const auto since = OwnedSince(view.memory.membership.history, member, owned.name, commit.partition);
+      const auto since =
+          OwnedSince(view.memory.membership.history, member, owned.name, commit.partition);
       if (since && FromSeconds(still) + cycle.options.interval >= cycle.now() - *since) {
         const auto held = static_cast<float>(Seconds(cycle.now() - *since));
         inherited = std::max(inherited.value_or(0), std::min(still, held));
@@ -56,7 +57,8 @@ bool WasEvicted(const Departure& gone, std::optional<Duration> session, bool sil
   if (gone.overlapped || poll <= longest_session) return false;
   // A stay as long as the poll interval with no commit needs no rhythm to compare it with.
   const Duration slack = std::max(cycle.Of(kLongestPollGap), poll / 10);
-  if (gone.fruitless && gone.stay && abs(*gone.stay - poll) <= slack && *gone.stay > longest_session + slack) {
+  if (gone.fruitless && gone.stay && abs(*gone.stay - poll) <= slack &&
+      *gone.stay > longest_session + slack) {
     return true;
   }
   // With no rhythm to go by, silence may be a sink that commits once an hour.
@@ -96,7 +98,8 @@ Exit ExitOf(const Departure& gone, const Cycle& cycle) {
   // A process that takes over from a live one needs only a moment to start reading.
   if (gone.fenced) return silence >= 2 * (usual + interval) ? Exit::kLeft : Exit::kFenced;
   // A member that stood still for much longer than its session did so for another reason.
-  const Duration most = session ? 2 * (*session + usual + interval) : cycle.Of(kDefaultPollInterval);
+  const Duration most =
+      session ? 2 * (*session + usual + interval) : cycle.Of(kDefaultPollInterval);
   return silent && !gone.announced && silence <= most ? Exit::kLost : Exit::kLeft;
 }
 

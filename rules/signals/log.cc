@@ -23,7 +23,7 @@ void Thin(std::vector<Reading>& ends, Duration interval) {
 }
 
 void FollowEnd(PartitionMemory& memory, const std::optional<Reading>& end, std::size_t most_points,
-              const Cycle& cycle) {
+               const Cycle& cycle) {
   std::vector<Reading>& ends = memory.ends;
   memory.fresh = end && (ends.empty() || end->at > ends.back().at);
   if (!memory.fresh) return;

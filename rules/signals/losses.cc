@@ -21,17 +21,19 @@ std::int64_t SkippedAtFirst(const GroupView& view, const PartitionView& partitio
   const std::optional<Time>& created_at = partition.log->created_at;
   if (!created_at || to < commit.highest) return 0;
   const Duration age = cycle.now() - *created_at;
-  if (age > 2 * cycle.Of(kRolloutStep) || age > view.memory.life.ran_for) return 0;
+  if (age > 2 * cycle.Of(kRolloutStep) || age + cycle.Of(kLateMargin) > view.memory.life.ran_for)
+    return 0;
   return commit.highest - std::max<Offset>(0, commit.lost_up_to);
 }
 
 bool IsSkip(const GroupView& view, const CommitMemory& commit, Offset to) {
   const Life& life = view.memory.life;
   // Polling can miss the whole run of a short job.
+  const bool job = ExpectOf(*view.policy, life) == Expect::kIntermittent ||
+                   life.back_for < view.cycle.Of(kShortStay);
   const bool nobody_there = view.group.members.empty() && view.group.records.empty() &&
                             life.alive && !life.self_assigned &&
-                            life.idle_for >= view.cycle.Of(kMoment) &&
-                            (view.group.tailed || ExpectOf(*view.policy, life) != Expect::kIntermittent);
+                            life.idle_for >= view.cycle.Of(kMoment) && (view.group.tailed || !job);
   if (nobody_there) return true;
   if (to < commit.end) return false;
   const bool out_of_range = commit.lost_up_to > commit.offset + kMostMarkers;

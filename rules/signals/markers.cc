@@ -15,7 +15,7 @@ std::uint8_t Small(std::int64_t lag) {
 
 void SeeMarkersFirst(CommitMemory& commit, bool has_members) {
   const std::uint8_t lag = Small(commit.end - commit.offset);
-  if (lag > (has_members ? kMostMarkers : kMostIdleMarkers)) return;
+  if (commit.end < commit.offset || lag > (has_members ? kMostMarkers : kMostIdleMarkers)) return;
   commit.markers = commit.least_lag = lag;
 }
 
@@ -24,7 +24,8 @@ void FollowMarkers(CommitMemory& commit, bool changed, Offset end, const Partiti
     // What a move leaves is the commit's usual trail, or one marker: a topic can turn
     // transactional at any time. Several producers can each leave one.
     const std::uint8_t lag = Small(end - commit.offset);
-    commit.least_lag = std::min(commit.least_lag, lag);
+    // An end below the commit is only an older reading.
+    if (end >= commit.offset) commit.least_lag = std::min(commit.least_lag, lag);
     const std::int64_t most = log.transactional ? kMostMarkers : 1;
     const std::uint8_t trail = commit.least_lag <= kMostMarkers ? commit.least_lag : 0;
     commit.markers = lag <= most ? lag : trail;

@@ -30,7 +30,7 @@ Duration MaxCommitGapOf(const GroupView& view, const Policy& policy) {
 struct Expectation {
   std::optional<Duration> gap;
   Duration unknown_gap{};
-  Duration by_design{};  // How long its records are meant to wait.
+  Duration by_design{};   // How long its records are meant to wait.
   bool attended = false;  // The group is meant to be there all the time.
 };
 
@@ -43,8 +43,8 @@ Expectation ExpectationOf(const GroupView& view, const TopicView& topic,
                           .by_design = least.value_or(Duration{}),
                           .attended = ExpectOf(*view.policy, life) != Expect::kIntermittent};
   if (topic.policy->retry) {
-    expected.by_design = std::max(least.value_or(expected.unknown_gap),
-                                  DelayInName(topic.topic->name.view()));
+    expected.by_design =
+        std::max(least.value_or(expected.unknown_gap), DelayInName(topic.topic->name.view()));
   }
   return expected;
 }
@@ -145,7 +145,8 @@ class Measurer {
     }
 
     const Duration gap = std::max(expected.gap.value_or(Duration{}), FromSeconds(commit.gap));
-    facts.patience = std::max(Scaled(gap, kOverdueGaps), expected.gap ? Duration{} : expected.unknown_gap);
+    facts.patience =
+        std::max(Scaled(gap, kOverdueGaps), expected.gap ? Duration{} : expected.unknown_gap);
     const Duration allowed = (facts.patience / 2) + cycle_.options.interval;
     const bool overdue = (expected.attended ? facts.waiting_for() : facts.stalled_for()) > allowed;
     facts.owed = commit.waiting_for > 0 && facts.backlog > 0 && !facts.at_open_transaction &&
@@ -227,10 +228,11 @@ Rhythms RhythmsOf(const GroupView& view) {
   Rhythms rhythms;
   rhythms.topics.reserve(view.topics.size());
   for (const TopicView& topic : view.topics) {
-    const auto& own = rhythms.topics.emplace_back(
-        view.memory.life.alive ? RhythmOf(*topic.memory) : std::nullopt);
+    const auto& own = rhythms.topics.emplace_back(view.memory.life.alive ? RhythmOf(*topic.memory)
+                                                                         : std::nullopt);
     // A retry topic's gaps are its delay, which says nothing about the group's other topics.
-    if (!topic.policy->retry && !topic.memory->abandoned) rhythms.group = std::max(rhythms.group, own);
+    if (!topic.policy->retry && !topic.memory->abandoned)
+      rhythms.group = std::max(rhythms.group, own);
   }
   for (std::optional<Duration>& own : rhythms.topics) own = own ? own : rhythms.group;
   return rhythms;

@@ -16,6 +16,7 @@ struct Rhythms {
 
 Rhythms RhythmsOf(const GroupView& view);
 
-GroupFacts Measure(const GroupView& view, const Rhythms& rhythms, const std::vector<bool>& draining);
+GroupFacts Measure(const GroupView& view, const Rhythms& rhythms,
+                   const std::vector<bool>& draining);
 
 }  // namespace lagwatch

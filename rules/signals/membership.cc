@@ -49,8 +49,9 @@ class Tracker {
     // A group that was born while lagwatch looked on began at generation zero.
     const bool newborn = first && cycle_.state.knows_all_groups && group_.tailed;
     if (newborn && !state_.history.generation && !group_.records.empty()) {
-      state_.history.generation =
-          group_.records.front().generation > kMostNewbornGenerations ? std::nullopt : std::optional<std::int32_t>(0);
+      state_.history.generation = group_.records.front().generation > kMostNewbornGenerations
+                                      ? std::nullopt
+                                      : std::optional<std::int32_t>(0);
     }
     for (const GroupRecord& record : group_.records) Apply(record);
     const std::optional<Time> heard_at = state_.described_at;
@@ -135,7 +136,8 @@ class Tracker {
     if (group_.tailed && !roster_.Matches(group_.members)) {
       roster_.NoteOverlaps(group_.members);
       state_.disagreeing_for += observed;
-      const Duration patience = IsRebalancing(group_.state) ? cycle_.Of(kDisagreeWhileRebalancingFor) : Duration{};
+      const Duration patience =
+          IsRebalancing(group_.state) ? cycle_.Of(kDisagreeWhileRebalancingFor) : Duration{};
       if (state_.disagreeing_for <= std::max(patience, cycle_.Of(kDisagreeFor))) {
         return Roster::Change::kNone;
       }
@@ -145,8 +147,8 @@ class Tracker {
   }
 
   void CountPolledRebalance(Time at, bool sampled) {
-    const bool just_after = !state_.rebalanced_at.empty() &&
-                            at - state_.rebalanced_at.back() <= cycle_.Of(kMoment);
+    const bool just_after =
+        !state_.rebalanced_at.empty() && at - state_.rebalanced_at.back() <= cycle_.Of(kMoment);
     CountRebalances(at, 1, std::nullopt);
     state_.history.generation.reset();
     // A KIP-848 group takes several polls to hand its partitions over.
@@ -205,10 +207,11 @@ class Tracker {
     }
     // A coordinator that does not answer lagwatch does not answer heartbeats either.
     trouble = trouble ||
-              (heard_at && cycle_.now() - *heard_at >
-                               std::max(cycle_.Of(kCoordinatorSilentPolls), cycle_.Of(kCoordinatorSilentFor)));
+              (heard_at && cycle_.now() - *heard_at > std::max(cycle_.Of(kCoordinatorSilentPolls),
+                                                               cycle_.Of(kCoordinatorSilentFor)));
     std::vector<Time>& troubles = state_.coordinator_troubles;
-    if (trouble && (troubles.empty() || cycle_.now() - troubles.back() >= cycle_.Of(kCoordinatorSilentFor))) {
+    if (trouble &&
+        (troubles.empty() || cycle_.now() - troubles.back() >= cycle_.Of(kCoordinatorSilentFor))) {
       Remember(troubles, cycle_.now());
     }
   }
@@ -238,7 +241,8 @@ class Tracker {
 Duration HorizonOf(const Cycle& cycle, const MembershipState& state) {
   const auto poll_timeout =
       state.departures.empty() ? std::nullopt : state.departures.back().member.poll_timeout;
-  const Duration wanted = kLoopPollIntervals * poll_timeout.value_or(cycle.Of(kDefaultPollInterval));
+  const Duration wanted =
+      kLoopPollIntervals * poll_timeout.value_or(cycle.Of(kDefaultPollInterval));
   return std::clamp(wanted, cycle.Of(kShortestLoopHorizon), cycle.Of(kLongestLoopHorizon));
 }
 

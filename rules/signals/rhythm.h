@@ -1,4 +1,5 @@
-// Learns how a group commits: how long records wait for it, how many at once, and how fast it reads.
+// Learns how a group commits: how long records wait for it, how many at once, and how fast it
+// reads.
 #pragma once
 
 #include <optional>

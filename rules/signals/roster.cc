@@ -121,7 +121,8 @@ Departure* Roster::Join(const Member& member, Time at) {
     // A hung member is made up for by anybody, at any time, who replaces nobody else.
     int rank = ExitOf(gone, cycle) == Exit::kEvicted ? 1 : 0;
     if (at - gone.at <= cycle.Of(kStrangerReplacesWithin)) rank = 2;
-    if (SameProcess(gone.member, member) && at - gone.at <= cycle.Of(kProcessReturnsWithin)) rank = 3;
+    if (SameProcess(gone.member, member) && at - gone.at <= cycle.Of(kProcessReturnsWithin))
+      rank = 3;
     if (gone.member.id == member.id) rank = 4;
     if (rank > 0 && rank >= best_rank) {
       best = &gone;

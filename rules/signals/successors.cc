@@ -54,8 +54,8 @@ void FollowSuccessors(const Cycle& cycle, std::vector<GroupMemory>& groups) {
     life.superseded = std::any_of(first, last, [&](const auto& entry) {
       const GroupMemory& heir = *entry.second;
       // Siblings that were born together are one generation, and none replaces another.
-      const bool younger =
-          !life.born_at || *heir.life.born_at - *life.born_at > *life.joined_at - *heir.life.born_at;
+      const bool younger = !life.born_at || *heir.life.born_at - *life.born_at >
+                                                *life.joined_at - *heir.life.born_at;
       return younger && abs(*heir.life.born_at - *life.joined_at) <= step &&
              std::ranges::equal(heir.topics, group.topics, {}, &GroupTopicMemory::name,
                                 &GroupTopicMemory::name);

@@ -76,7 +76,8 @@ std::optional<Low> LowIn(const GroupTopicMemory& memory, Time from, Time to) {
   const auto take = [&](const LagSample& sample) {
     if (sample.at <= from || sample.at > to) return;
     if (!low) low = {.floor = sample.floor, .delay = sample.delay};
-    low = {.floor = std::min(low->floor, sample.floor), .delay = std::min(low->delay, sample.delay)};
+    low = {.floor = std::min(low->floor, sample.floor),
+           .delay = std::min(low->delay, sample.delay)};
   };
   for (const LagSample& sample : memory.history) take(sample);
   if (memory.open_sample) take(*memory.open_sample);

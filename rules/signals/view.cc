@@ -56,14 +56,17 @@ void ListSlots(const Ownership& ownership, std::size_t partitions, bool whole,
   }
 }
 
-CommitMemory FirstSight(const Slot& slot, Offset end, const Group& group) {
+CommitMemory FirstSight(const Slot& slot, const Reading& reading, const Group& group) {
+  const Offset end = reading.offset;
   const Offset offset = slot.commit != nullptr ? slot.commit->offset : end;
+  // A busy group is past any end that was read before its commit.
+  const bool past_end = offset > end && reading.at >= group.commits_at;
   CommitMemory commit = {.partition = slot.id,
                          .committed = slot.commit != nullptr,
-                         .past_end = offset > end,
+                         .past_end = past_end,
                          .offset = offset,
                          .end = end,
-                         .highest = std::min(offset, end)};
+                         .highest = past_end ? end : offset};
   if (commit.committed) SeeMarkersFirst(commit, !group.members.empty());
   return commit;
 }
@@ -83,7 +86,7 @@ void AlignCommits(const std::vector<Slot>& slots, const Topic& topic, const Grou
     if (old != memory.commits.end() && same(slot, *old)) {
       commits.push_back(*old);
     } else if (const std::optional<Reading>& end = OffsetsOf(topic, slot.id).end) {
-      commits.push_back(FirstSight(slot, end->offset, group));
+      commits.push_back(FirstSight(slot, *end, group));
     }
   }
   memory.commits = std::move(commits);

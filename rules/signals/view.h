@@ -32,9 +32,9 @@ struct GroupView {
   const Group& group;
   GroupMemory& memory;
   std::shared_ptr<const Policy> policy;
-  bool new_commits = false;  // The commits are a new reading.
-  Duration observed{};       // What that adds to the time for which they were observed.
-  bool disturbed = false;    // It is rebalancing, or its members have just changed.
+  bool new_commits = false;       // The commits are a new reading.
+  Duration observed{};            // What that adds to the time for which they were observed.
+  bool disturbed = false;         // It is rebalancing, or its members have just changed.
   std::vector<TopicView> topics;  // By name.
 };
 

@@ -73,8 +73,8 @@ std::vector<bool> DrainingOwners(const GroupView& view) {
 
 void FollowStalls(const GroupView& view, const std::vector<bool>& draining) {
   const Life& life = view.memory.life;
-  const bool resting = ExpectOf(*view.policy, life) == Expect::kIntermittent &&
-                       view.group.members.empty();
+  const bool resting =
+      ExpectOf(*view.policy, life) == Expect::kIntermittent && view.group.members.empty();
   // While the offsets topic refuses commits, one alert about the cluster speaks for every group.
   const bool refused =
       view.cycle.options.cluster_alerts && CannotCommit(view.cycle.snapshot, view.group);

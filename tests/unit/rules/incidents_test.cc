@@ -35,7 +35,7 @@ TEST(RebalanceLoop, ARolloutOfAHundredIsSilentAtAnyPace) {
       SimGroup& group = sim.Group("billing", {.members = 100, .cooperative = true});
       sim.Run(10min);
       for (int pod = 0; pod < 100; ++pod) {
-        sim.After(pod * pace, [&, pod] { group.Restart(pod, Exit::kClean, 8s, true); });
+        sim.After(pod * pace, [&, pod] { group.Restart(pod, PodExit::kClean, 8s, true); });
       }
       EXPECT_THAT(sim.Run(1h).alerts(), IsEmpty());
       EXPECT_EQ(sim.report().groups[0].membership.departures, 100);

@@ -64,7 +64,7 @@ TEST_F(NamedFault, APartitionHandedToAHungMemberIsNoSignOfLife) {
 }
 
 TEST_F(NamedFault, SessionTimeout) {
-  Begin().RestartOneEvery(4min, Exit::kKill);
+  Begin().RestartOneEvery(4min, PodExit::kKill);
   EXPECT_THAT(Pages(), ElementsAre("KafkaConsumerRebalanceLoop:session_timeout"));
 }
 
@@ -89,7 +89,7 @@ TEST_F(NamedFault, Coordinator) {
   SimGroup& group = Begin();
   sim.Every(4min, [&] {
     group.coordinator = (group.coordinator % 3) + 1;
-    group.Restart(0, Exit::kKill, 50s);
+    group.Restart(0, PodExit::kKill, 50s);
   });
   EXPECT_THAT(Pages(), ElementsAre("KafkaConsumerRebalanceLoop:coordinator"));
 }

@@ -91,13 +91,13 @@ void SimGroup::Launch(int pod) {
   takes_over ? Replace(pod) : Join(process);
 }
 
-void SimGroup::End(Process& process, Exit exit) {
-  if (exit == Exit::kClean && !process.blocked_until) Commit(process);
-  Note(process, exit == Exit::kKill ? "is killed" : "exits");
+void SimGroup::End(Process& process, PodExit exit) {
+  if (exit == PodExit::kClean && !process.blocked_until) Commit(process);
+  Note(process, exit == PodExit::kKill ? "is killed" : "exits");
   process.killed = true;
   process.polled_at = schedule_.now();
   // A static member never says that it leaves.
-  const bool says_so = exit != Exit::kKill && !spec.static_members;
+  const bool says_so = exit != PodExit::kKill && !spec.static_members;
   if (process.listed && (says_so || self_assigned())) Leave(process);
 }
 
@@ -114,12 +114,12 @@ void SimGroup::Start(int pod, bool new_host) {
   Launch(pod);
 }
 
-void SimGroup::Stop(int pod, Exit exit) {
+void SimGroup::Stop(int pod, PodExit exit) {
   PodOf(pod).deployed = false;
   if (Process* process = Running(pod)) End(*process, exit);
 }
 
-void SimGroup::Restart(int pod, Exit exit, Duration down, bool new_host) {
+void SimGroup::Restart(int pod, PodExit exit, Duration down, bool new_host) {
   Process* process = Running(pod);
   if (process == nullptr) return;
   End(*process, exit);

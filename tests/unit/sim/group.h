@@ -12,7 +12,7 @@
 
 namespace lagwatch {
 
-enum class Exit : std::uint8_t {
+enum class PodExit : std::uint8_t {
   kClean,  // It commits, and leaves the group.
   kError,  // It leaves without a commit.
   kKill,   // It stays listed until its session ends.
@@ -63,7 +63,7 @@ class SimGroup {
     // Each of these three makes the next record a bad one, for whoever meets it.
     bool poisoned = false;          // It is retried in place, while other partitions go on.
     std::optional<Duration> heavy;  // It blocks the handler this long, and so do those after it.
-    std::optional<Exit> fatal;      // It ends the process, which restarts with a back-off.
+    std::optional<PodExit> fatal;   // It ends the process, which restarts with a back-off.
     bool unassigned = false;        // The assignor leaves the partition out.
 
     Offset first = 0;  // Where it starts without a commit.
@@ -88,17 +88,18 @@ class SimGroup {
   SimGroup& StopAt(Duration time);
   SimGroup& StopOneAt(Duration time, int pod);
   SimGroup& StartAt(Duration time);
-  SimGroup& DeployAt(Duration time, Duration pace = 30s, Exit exit = Exit::kClean);
-  SimGroup& RestartOneEvery(Duration period, Exit exit = Exit::kClean, Duration lasting = kForever);
+  SimGroup& DeployAt(Duration time, Duration pace = 30s, PodExit exit = PodExit::kClean);
+  SimGroup& RestartOneEvery(Duration period, PodExit exit = PodExit::kClean,
+                            Duration lasting = kForever);
   SimGroup& AutoscaleEvery(Duration period, int extra_pods = 2);
   SimGroup& PauseEvery(Duration period, Duration lasting);
   SimGroup& RunEvery(Duration period, Duration lasting);  // As a cron job whose first run is now.
 
   // Pods (group.cc).
   void Start(int pod, bool new_host = false);
-  void Stop(int pod, Exit exit = Exit::kClean);
-  void Crash(int pod) { Stop(pod, Exit::kKill); }
-  void Restart(int pod, Exit exit, Duration down, bool new_host = false);
+  void Stop(int pod, PodExit exit = PodExit::kClean);
+  void Crash(int pod) { Stop(pod, PodExit::kKill); }
+  void Restart(int pod, PodExit exit, Duration down, bool new_host = false);
   void StartAll();
   void StopAll();
   void Subscribe(int pod, const std::vector<std::string>& names);  // From its next start.
@@ -144,7 +145,7 @@ class SimGroup {
   Process* Running(int pod);
   TopicSet SetOf(const std::vector<std::string>& names) const;
   void Launch(int pod);
-  void End(Process& process, Exit exit);
+  void End(Process& process, PodExit exit);
   bool AddCursors();
   void Note(const Process& process, std::string_view what);
 

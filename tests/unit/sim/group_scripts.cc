@@ -80,7 +80,7 @@ SimGroup& SimGroup::StartAt(Duration time) {
   return *this;
 }
 
-SimGroup& SimGroup::DeployAt(Duration time, Duration pace, Exit exit) {
+SimGroup& SimGroup::DeployAt(Duration time, Duration pace, PodExit exit) {
   const bool new_hosts = random_.Chance(0.5);
   for (int pod = 0; pod < spec.members; ++pod) {
     schedule_.At(time + (pod * pace), [=, this] {
@@ -90,7 +90,7 @@ SimGroup& SimGroup::DeployAt(Duration time, Duration pace, Exit exit) {
   return *this;
 }
 
-SimGroup& SimGroup::RestartOneEvery(Duration period, Exit exit, Duration lasting) {
+SimGroup& SimGroup::RestartOneEvery(Duration period, PodExit exit, Duration lasting) {
   schedule_.Every(
       period,
       [=, this] { Restart(spec.members - 1, exit, random_.Span(kShortestStart, kLongestStart)); },

@@ -102,7 +102,7 @@ Undo HotKey(Scenario& s) {
 }
 
 Undo StopPods(Scenario& s, const std::function<bool(int)>& chosen) {
-  const Exit exit = s.random.Pick({Exit::kClean, Exit::kKill});
+  const PodExit exit = s.random.Pick({PodExit::kClean, PodExit::kKill});
   for (const auto& [number, pod] : s.group->pods) {
     if (chosen(number)) s.group->Stop(number, exit);
   }
@@ -137,7 +137,7 @@ std::vector<Fault> Standstills() {
        {"poison_record", "member_restarts", "session_timeout"},
        Joins,
        [](Scenario& s) {
-         s.group->cursors[0].fatal = s.random.Pick({Exit::kError, Exit::kKill});
+         s.group->cursors[0].fatal = s.random.Pick({PodExit::kError, PodExit::kKill});
          return Recovery(s);
        }},
       {"poison_evicts",
@@ -274,14 +274,14 @@ std::vector<Fault> Loops() {
     SeveralMembers(s);
     s.shape.static_members = false;
   };
-  const auto restarts = [](Exit exit) {
+  const auto restarts = [](PodExit exit) {
     return [exit](Scenario& s) {
       return Repeat(s, s.Windows(0.6, 1.2), [&s, exit] { s.group->Restart(0, exit, 15s); });
     };
   };
   return {
-      {"restart_loop", {"member_restarts"}, dynamic, restarts(Exit::kClean)},
-      {"kill_loop", {"session_timeout"}, dynamic, restarts(Exit::kKill)},
+      {"restart_loop", {"member_restarts"}, dynamic, restarts(PodExit::kClean)},
+      {"kill_loop", {"session_timeout"}, dynamic, restarts(PodExit::kKill)},
       {"rejoin_loop",
        {"same_members"},
        Classic,

@@ -28,7 +28,7 @@ void CommitsPromptly(HealthyDay& s) {
 void AddDeploys(HealthyDay& s) {
   const Duration pace = s.random.Span(20s, 2min);
   // Kafka Streams closes without leaving the group.
-  const Exit exit = s.shape.assignor == "stream" ? Exit::kKill : Exit::kClean;
+  const PodExit exit = s.shape.assignor == "stream" ? PodExit::kKill : PodExit::kClean;
   int in_a_row = 0;
   for (Duration at = s.random.Span(30min, 4h); at < 24h;) {
     s.group->DeployAt(at, pace, exit);
@@ -90,7 +90,8 @@ void SpotNodes(HealthyDay& s) {
   const Duration period = Scaled(life, s.random.Real(1, 4)) / s.shape.members;
   s.sim.Every(period, [&s, period] {
     const auto pod = static_cast<int>(s.sim.elapsed() / period % s.shape.members);
-    s.group->Restart(pod, s.random.Pick({Exit::kClean, Exit::kKill}), s.random.Span(5s, 30s), true);
+    s.group->Restart(pod, s.random.Pick({PodExit::kClean, PodExit::kKill}), s.random.Span(5s, 30s),
+                     true);
   });
   s.Tell(Say("A pod moves to a new host every {}, with or without notice.", period));
 }
@@ -253,7 +254,7 @@ void RolloutMovesOffATopic(HealthyDay& s) {
     s.sim.At(at + (pod * 40s), [&s, pod] {
       s.group->spec.subscriptions = {{"orders"}};
       s.group->Subscribe(pod, {"orders"});
-      s.group->Restart(pod, Exit::kClean, 10s, true);
+      s.group->Restart(pod, PodExit::kClean, 10s, true);
     });
   }
   s.Tell(Say("From {} it reads only orders.", at));

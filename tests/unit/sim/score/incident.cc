@@ -36,13 +36,14 @@ void NoNuisance(Incident&) {}
 
 void RestartingPod(Incident& s) {
   const Duration period = s.random.Pick({s.random.Span(3min, 20min), Duration(12min)});
-  const Exit exit = s.random.Pick({Exit::kClean, Exit::kKill});
+  const PodExit exit = s.random.Pick({PodExit::kClean, PodExit::kKill});
   const Duration until = s.random.Chance(0.5) ? s.onset + s.lasting : kForever;
   s.group->RestartOneEvery(period, exit, until);
   ++s.disturbances;
   s.sim.At(until, [&s] { --s.disturbances; });
-  s.causes.emplace_back(exit == Exit::kKill ? "session_timeout" : "member_restarts");
-  s.Tell(Say("The last pod {} every {}.", exit == Exit::kKill ? "is killed" : "restarts", period));
+  s.causes.emplace_back(exit == PodExit::kKill ? "session_timeout" : "member_restarts");
+  s.Tell(
+      Say("The last pod {} every {}.", exit == PodExit::kKill ? "is killed" : "restarts", period));
 }
 
 void Deploys(Incident& s) {

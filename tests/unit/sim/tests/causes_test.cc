@@ -8,9 +8,9 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-class Cause : public testing::TestWithParam<bool> {
+class NamedCause : public testing::TestWithParam<bool> {
  protected:
-  Cause() { sim.tailed = GetParam(); }
+  NamedCause() { sim.tailed = GetParam(); }
 
   Simulation sim;
   SimTopic& orders = sim.Topic("orders", {.partitions = 6, .records_per_second = 120});
@@ -18,9 +18,9 @@ class Cause : public testing::TestWithParam<bool> {
   const Within decline_deadline = {1h, 1h + 15min + 30s};
 };
 
-INSTANTIATE_TEST_SUITE_P(Tail, Cause, testing::Bool());
+INSTANTIATE_TEST_SUITE_P(Tail, NamedCause, testing::Bool());
 
-TEST_P(Cause, MemberStalled) {
+TEST_P(NamedCause, MemberStalled) {
   sim.Group("billing").StallAt(1h, 1);
   EXPECT_THAT(sim.Run(90min), FirstAlert(kPartitionStuck, outage_deadline));
   EXPECT_THAT(sim, Fires(kPartitionStuck, "member_stalled"));
@@ -28,7 +28,7 @@ TEST_P(Cause, MemberStalled) {
   EXPECT_THAT(AlertOf(sim, kPartitionStuck).explanation.evidence, HasSubstr("pod-1"));
 }
 
-TEST_P(Cause, NoOwnerOfNewPartitions) {
+TEST_P(NamedCause, NoOwnerOfNewPartitions) {
   sim.Group("billing", {.watches_partitions = false});
   sim.At(1h, [&] { orders.AddPartitions(2); });
   EXPECT_THAT(sim.Run(90min), FirstCause("no_owner", outage_deadline));
@@ -36,7 +36,7 @@ TEST_P(Cause, NoOwnerOfNewPartitions) {
   EXPECT_EQ(PartitionOf(sim, 7).problem, PartitionProblem::kNoOwner);
 }
 
-TEST_P(Cause, ARolloutThatMovesOffATopicIsSilent) {
+TEST_P(NamedCause, ARolloutThatMovesOffATopicIsSilent) {
   sim.Topic("refunds");
   SimGroup& group = sim.Group("billing", {.topics = {"orders", "refunds"}}).DeployAt(1h);
   for (int pod = 0; pod < 3; ++pod) group.Subscribe(pod, {"orders"});
@@ -44,7 +44,7 @@ TEST_P(Cause, ARolloutThatMovesOffATopicIsSilent) {
   EXPECT_THAT(sim, HasVerdict(Verdict::kHealthy));
 }
 
-TEST_P(Cause, MixedSubscriptions) {
+TEST_P(NamedCause, MixedSubscriptions) {
   sim.Topic("sms");
   SimGroup& group = sim.Group("notifier", {.members = 1,
                                            .speed = 500,
@@ -57,26 +57,26 @@ TEST_P(Cause, MixedSubscriptions) {
   EXPECT_THAT(sim, Fires(kPartitionStuck, sim.tailed ? "mixed_subscriptions" : "member_stalled"));
 }
 
-TEST_P(Cause, RewindLoop) {
+TEST_P(NamedCause, RewindLoop) {
   sim.Group("billing").RewindLoopAt(1h, 2min);
   EXPECT_THAT(sim.Run(2h), FirstCause("rewind_loop", Within(1h, 1h + 15min)));
   EXPECT_THAT(sim, Fires(kPartitionStuck, "rewind_loop"));
 }
 
-TEST_P(Cause, InputSurge) {
+TEST_P(NamedCause, InputSurge) {
   orders.RateAt(1h, 500);
   sim.Group("billing");
   EXPECT_THAT(sim.Run(90min), FirstCause("input_surge", decline_deadline));
   EXPECT_THAT(sim, Fires(kLagGrowing, "input_surge"));
 }
 
-TEST_P(Cause, FewerMembers) {
+TEST_P(NamedCause, FewerMembers) {
   sim.Group("billing", {.speed = 50}).StopOneAt(1h, 1).StopOneAt(1h, 2);
   EXPECT_THAT(sim.Run(90min), FirstCause("fewer_members", decline_deadline));
   EXPECT_THAT(sim, Fires(kLagGrowing, "fewer_members"));
 }
 
-TEST_P(Cause, NotCatchingUpFollowsSlowConsumersInOneAlert) {
+TEST_P(NamedCause, NotCatchingUpFollowsSlowConsumersInOneAlert) {
   SimGroup& group = sim.Group("billing").SpeedAt(1h, 8).SpeedAt(85min, 100);
   sim.At(85min, [&] { group.spec.delay = 20min; });
   EXPECT_THAT(sim.Run(3h), FirstCause("slow_consumers", decline_deadline));
@@ -87,7 +87,7 @@ TEST_P(Cause, NotCatchingUpFollowsSlowConsumersInOneAlert) {
   EXPECT_THAT(sim.Run(40min).firing(), IsEmpty());
 }
 
-TEST_P(Cause, ALevelDelayBecomesTheNormAfterADay) {
+TEST_P(NamedCause, ALevelDelayBecomesTheNormAfterADay) {
   sim.step = 5s;
   SimGroup& group = sim.Group("billing").SpeedAt(1h, 8).SpeedAt(85min, 100);
   sim.At(85min, [&] { group.spec.delay = 20min; });
@@ -95,14 +95,14 @@ TEST_P(Cause, ALevelDelayBecomesTheNormAfterADay) {
   EXPECT_THAT(sim.Run(4h).firing(), IsEmpty());
 }
 
-TEST_P(Cause, MemberHung) {
+TEST_P(NamedCause, MemberHung) {
   sim.Group("billing").HangAt(1h, 0).RecoverAt(90min);
   EXPECT_THAT(sim.Run(73min), Fires(kMemberHung, "poll_timeout"));
   EXPECT_THAT(sim, NeverPages());
   EXPECT_THAT(sim.Run(40min).firing(), IsEmpty());
 }
 
-TEST_P(Cause, Diverted) {
+TEST_P(NamedCause, Diverted) {
   sim.Topic("emails");
   sim.Group("mailer");
   sim.PolicyOf("emails-dlt").dead_letter = true;
@@ -113,7 +113,7 @@ TEST_P(Cause, Diverted) {
   EXPECT_THAT(alert.explanation.summary + DescriptionOf(alert), HasSubstr("mailer"));
 }
 
-TEST_P(Cause, AFewDeadLettersAreNotDiverted) {
+TEST_P(NamedCause, AFewDeadLettersAreNotDiverted) {
   sim.Topic("emails");
   sim.Group("mailer");
   sim.PolicyOf("emails-dlt").dead_letter = true;
@@ -122,7 +122,7 @@ TEST_P(Cause, AFewDeadLettersAreNotDiverted) {
   EXPECT_EQ(AlertOf(sim, kDeadLettersGrowing).severity, Severity::kInfo);
 }
 
-TEST_P(Cause, TopicSilent) {
+TEST_P(NamedCause, TopicSilent) {
   orders.RateAt(6h, 0).RateAt(8h, 120);
   sim.Group("billing");
   EXPECT_THAT(sim.Run(6h).alerts(), IsEmpty());
@@ -131,7 +131,7 @@ TEST_P(Cause, TopicSilent) {
   EXPECT_THAT(sim.Run(20min).firing(), IsEmpty());
 }
 
-TEST_P(Cause, AGroupThatDrainsABurstIsBehind) {
+TEST_P(NamedCause, AGroupThatDrainsABurstIsBehind) {
   orders.BurstAt(1h, 100'000);
   sim.Group("billing");
   EXPECT_THAT(sim.Run(80min), HasVerdict(Verdict::kBehind));
