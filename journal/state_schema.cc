@@ -79,7 +79,7 @@ Field(20, &T::highest),
 Field(21, &T::loss_doubted),
 Field(22, &T::least_lag),
 Field(23, &T::former_gap),
-Field(24, &T::read_rate),
+Field(24, &T::read_rate), Field(25, &T::carried),
 };
 
 template <Is<Rewind> T>
@@ -129,7 +129,7 @@ Field(1, &T::usual),
 Field(2, &T::lasted),
 Field(3, &T::level),
 Field(4, &T::level_for),
-Field(5, &T::late_for),
+Field(5, &T::late_for), Field(6, &T::least_for),
 };
 
 template <Is<Baseline> T>
@@ -233,7 +233,7 @@ template <Is<GroupMemory> T>
 constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::name),   Field(1, &T::commits_at), Field(2, &T::life),   Field(3, &T::membership),
     Field(4, &T::owners), Field(5, &T::commits),    Field(6, &T::topics), Field(7, &T::alerts),
-Field(8, &T::least_step),
+Field(8, &T::least_step), Field(9, &T::least_partition_step),
 };
 
 template <Is<BrokerMemory> T>

@@ -102,6 +102,8 @@ struct CommitMemory {
   float gap = 0;              // Its rhythm.
   float former_gap = 0;       // What `gap` goes back to, unless the next one is as long.
   float read_rate = 0;        // Records a second.
+  // The waits that rebalances have ended since its last unprompted move, or -1 if that was unseen.
+  float carried = -1;
 
   // waits.cc
   float still_for = 0;    // Since its last progress.
@@ -160,7 +162,8 @@ struct ReadersMemory {
 // How late a group usually is on a topic.
 struct DelayMemory {
   std::optional<Duration> least;  // The youngest that a record has ever been when committed.
-  std::optional<Duration> usual;  // The level at first sight, a lower one, or one that lasted.
+  Duration least_for{};  // Since that last fell by much.
+ std::optional<Duration> usual;  // The level at first sight, a lower one, or one that lasted.
   bool lasted = false;            // `usual` is a level that lasted a day.
   Duration level{};               // Where the delay has stood for `level_for`.
   Duration level_for{};
@@ -237,7 +240,9 @@ struct GroupMemory {
   std::int64_t commits = 0;
   std::vector<GroupTopicMemory> topics;  // By name.
   std::vector<AlertMemory> alerts;
-  std::int64_t least_step = 0;  // The fewest records that a member has committed at once, or 0.
+  // The fewest records that a member has committed at once, in all and on one partition, or 0.
+  std::int64_t least_step = 0;
+  std::int64_t least_partition_step = 0;
 
   bool operator==(const GroupMemory&) const = default;
 };

@@ -14,8 +14,8 @@ void ExamineStandstill(const GroupFacts& group, const TopicFacts& topic, Finding
       standstill.worst != nullptr ? CauseOf(group, topic, standstill) : StandstillCause{};
   // A group that is away is one incident, whatever its topics, and has an alert of its own.
   const bool stopped = cause.absent && (*group.policy)[kGroupStopped].enabled;
-  Finding* finding =
-      out.Add(kPartitionStuck, stopped ? Condition::kLingering : standstill.condition, {},
+  const bool slow = cause.cause == Cause::kSlowConsumers && out.settings(kLagGrowing).enabled;
+ Finding* finding = out.Add(slow ? kLagGrowing : kPartitionStuck, stopped ? Condition::kLingering : standstill.condition, {},
               [&] { return Explain(group, topic, standstill, cause); });
   if (finding != nullptr && standstill.maybe_aborted) finding->severity = Severity::kWarning;
 }

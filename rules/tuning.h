@@ -84,6 +84,8 @@ inline constexpr Windows kPastDelay{0.8};
 
 // The default `for`. A member that hangs is evicted within one, and another has time to take over.
 inline constexpr Windows kStuckAfter{2};
+// Among partitions that are read in turn, the longest wait is about twice the median one.
+inline constexpr int kTurnSpread = 3;
 // A small backlog on a topic that has been quiet for this long may be an aborted transaction.
 inline constexpr Windows kQuietAfter{1};
 inline constexpr std::int64_t kSmallBacklog = 100;
@@ -112,6 +114,8 @@ inline constexpr Windows kLevelAfter{2};
 // shows only over long spans, and fast growth should not wait for them.
 inline constexpr Windows kTrendSpan{0.5};
 inline constexpr int kLongestTrendSpans = 32;
+// The default `for` of a rise that took long spans to show.
+inline constexpr Windows kLeastDeclineWait{0.4};
 // From one span to the next, lag must rise by this share of itself and of `min_delay`.
 inline constexpr double kRiseShare = 0.01;
 inline constexpr double kRiseShareOfMinDelay = 1.0 / 8;

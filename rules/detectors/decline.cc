@@ -83,7 +83,9 @@ Decline DetectDecline(const GroupFacts& group, const TopicFacts& topic,
   if (large && moving && excess >= min_delay) {
     decline = FindRise(group, topic, min_delay).value_or(decline);
   }
-  decline.wait = cycle.WaitOf(settings);
+  // A rise that shows only over long spans has done a part of its waiting.
+  const Duration waited = decline.over - (2 * cycle.Of(kTrendSpan));
+  decline.wait = settings.wait.value_or(std::clamp(cycle.Of(kDefaultWait) - waited, cycle.Of(kLeastDeclineWait), cycle.Of(kDefaultWait)));
   return decline;
 }
 

@@ -55,7 +55,9 @@ class Update {
     }
     if (best == nullptr && own != nullptr && own->explanation) best = own;
     const Aftermath* aftermath = AwaitsRecovery(alert.kind) ? Unrecovered(memory) : nullptr;
-    if (!continues && aftermath == nullptr) return false;
+    // The first reading after a hole has nothing to be compared with, so it shows no recovery.
+    const bool unseen = AwaitsRecovery(alert.kind) && findings_.observed == Duration{};
+    if (!continues && aftermath == nullptr && !unseen) return false;
     if (best != nullptr) {
       Explain(memory, *best->explanation);
     } else if (aftermath != nullptr && aftermath->explanation) {

@@ -1,6 +1,7 @@
 #include "rules/signals/commits.h"
 
 #include "rules/signals/delay.h"
+#include "rules/signals/log.h"
 #include "rules/signals/losses.h"
 #include "rules/signals/markers.h"
 #include "rules/signals/rhythm.h"
@@ -67,8 +68,10 @@ void Take(const GroupView& view, const Move& move, const PartitionView& partitio
   memory.produced += std::max<Offset>(0, end - commit.end);
   if (move.changed) {
     commit.step = commit.past_end ? 0 : std::max<Offset>(0, move.to - commit.offset);
-    // A consumer that keeps up has by now read all that was there a poll ago.
-    commit.floor = std::max<Offset>(0, commit.end - move.to);
+    // A consumer that keeps up has by now read all that was there a poll ago. After a hole in the
+    // readings, the move may be a whole gap old.
+    const Offset due = view.observed > Duration{} ? commit.end : EndAt(*partition.log, view.cycle.now() - view.cycle.Of(kMoment) - FromSeconds(commit.gap));
+    commit.floor = std::max<Offset>(0, due - move.to);
     const bool afresh = move.first || commit.past_end;
     commit.highest = afresh ? move.to : std::max(commit.highest, move.to);
     commit.offset = move.to;
@@ -91,8 +94,7 @@ void Take(const GroupView& view, const Move& move, const PartitionView& partitio
 Moves FollowCommits(const GroupView& view) {
   view.memory.commits += view.group.commit_records;
   Moves moves;
-  const GapLearner learner(view);
-  StepTally steps;
+  RhythmLearner rhythm(view);
   for (const TopicView& topic : view.topics) {
     GroupTopicMemory& memory = *topic.memory;
     FadeLosses(view, memory);
@@ -104,7 +106,7 @@ Moves FollowCommits(const GroupView& view) {
       const Move move = MoveOf(view, partition, memory);
       CountConsumption(view, topic, partition, move);
       if (move.progress) LearnLeastDelay(view, topic, partition, move.to);
-      learner.Learn(partition, move, steps);
+      rhythm.Learn(partition, move);
       FollowWait(view, partition, move);
       Take(view, move, partition, memory);
       FollowLogStart(view, topic, partition);
@@ -114,9 +116,9 @@ Moves FollowCommits(const GroupView& view) {
       view.memory.commits += view.group.tailed ? 0 : 1;
       memory.committed_at = std::max(memory.committed_at, view.group.commits_at);
     }
-    LearnTopicRhythm(memory, steps);
+    rhythm.FinishTopic(memory);
   }
-  LearnLeastStep(view, steps);
+  rhythm.Finish();
   return moves;
 }
 

@@ -43,11 +43,13 @@ void FollowBaseline(const GroupFacts& group, const TopicFacts& topic, GroupTopic
 
 void LearnLeastDelay(const GroupView& view, const TopicView& topic, const PartitionView& partition,
                      Offset to) {
-  std::optional<Duration>& least = topic.memory->delay.least;
+  DelayMemory& memory = topic.memory->delay;
+ std::optional<Duration>& least = memory.least;
   if (least == Duration{}) return;
   const std::optional<WriteBracket> written = BracketOf(*partition.log, to - 1);
   if (!written || !written->after) return;
   const Duration age = view.cycle.now() - written->by;
+  if (!least || age < Scaled(*least, 1 - kLevelShare)) memory.least_for = {};
   // A poll and a commit's own gap make any record a little old.
   least = age < view.cycle.Of(kLateMargin) ? Duration{} : std::min(least.value_or(age), age);
 }
@@ -55,9 +57,11 @@ void LearnLeastDelay(const GroupView& view, const TopicView& topic, const Partit
 void FollowDelay(const GroupFacts& group, const TopicFacts& topic, GroupTopicMemory& memory) {
   if (!topic.fresh) return;
   memory.delay.late_for = topic.late ? memory.delay.late_for + group.observed : Duration{};
-  if (!topic.commit_gap) return;
-  FollowLevel(group, topic, memory.delay);
-  FollowBaseline(group, topic, memory);
+  const bool draining = std::ranges::any_of(topic.partitions, &PartitionFacts::draining);
+  // While a backlog is drained, its youngest record so far is no norm.
+  if (memory.delay.least > Duration{} && !draining) memory.delay.least_for += group.observed;
+  if (std::ranges::any_of(memory.commits, &CommitMemory::moved)) FollowLevel(group, topic, memory.delay);
+  if (topic.commit_gap) FollowBaseline(group, topic, memory);
 }
 
 }  // namespace lagwatch

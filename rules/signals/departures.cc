@@ -7,7 +7,7 @@ namespace {
 
 // The time since the member last moved any commit. A client may commit just as it leaves, and
 // its heir just after, so a long wait that has only now ended counts too.
-std::optional<Duration> SilenceOf(const GroupView& view, const Member& member) {
+std::optional<Duration> SilenceOf(const GroupView& view, const Member& member, std::optional<Duration> stay) {
   const Cycle& cycle = view.cycle;
   std::optional<float> silence;
   std::optional<float> inherited;
@@ -17,9 +17,12 @@ std::optional<Duration> SilenceOf(const GroupView& view, const Member& member) {
     if (topic == nullptr) continue;
     for (const CommitMemory& commit : topic->commits) {
       if (!std::ranges::binary_search(owned.partitions, commit.partition)) continue;
-      const float still = std::max(commit.still_for, commit.silence);
-      const bool waiting = commit.waiting_for > 0 || commit.silence > 0;
-      waited = std::max({waited, 2 * commit.waiting_for, commit.silence});
+      // A wait that ended as the member arrived was not its own.
+      const bool own = !stay || FromSeconds(commit.silence_age) + cycle.options.interval < *stay;
+      const float ended = own ? commit.silence : 0;
+      const float still = std::max(commit.still_for, ended);
+      const bool waiting = commit.waiting_for > 0 || ended > 0;
+      waited = std::max({waited, 2 * commit.waiting_for, ended});
       if (!waiting && !commit.moved) continue;
       // A move from about the time of a handover is the previous owner's, and no sign of life.
       const auto since =
@@ -75,7 +78,7 @@ bool WasEvicted(const Departure& gone, std::optional<Duration> session, bool sil
 }  // namespace
 
 void MeasureSilence(const GroupView& view, Departure& gone) {
-  gone.silence = SilenceOf(view, gone.member);
+  gone.silence = SilenceOf(view, gone.member, gone.stay);
   if (!gone.silence || !gone.stay) return;
   // It cannot have been silent for longer than it was there.
   gone.silence = std::min(*gone.silence, *gone.stay);

@@ -8,8 +8,9 @@ namespace lagwatch {
 
 // As configured, or as learnt.
 inline Expect ExpectOf(const Policy& policy, const Life& life) {
-  const bool habit = policy.expect == Expect::kAuto && life.comebacks >= kHabitComebacks;
-  return habit ? Expect::kIntermittent : policy.expect;
+  // One comeback is enough for a group that has been away for longer than it has ever run.
+  const bool habit = life.comebacks >= (life.ran_for < life.absence ? 1 : kHabitComebacks);
+  return policy.expect == Expect::kAuto && habit ? Expect::kIntermittent : policy.expect;
 }
 
 inline Duration MaxIdleOf(const Cycle& cycle, const Policy& policy) {

@@ -1,7 +1,7 @@
 #include "rules/signals/measure.h"
 
 #include <charconv>
-#include <limits>
+
 
 #include "rules/signals/ages.h"
 #include "rules/signals/departures.h"
@@ -49,35 +49,6 @@ Expectation ExpectationOf(const GroupView& view, const TopicView& topic,
   return expected;
 }
 
-// By IndexOf each owner: whether it has less to commit than it has ever committed at once. Whoever
-// commits every so many records has no reason to, until that many have come.
-std::vector<bool> OwnersShortOfAStep(const GroupView& view) {
-  const SharedArray<Member>& owners = view.memory.owners;
-  std::vector<std::int64_t> waiting(owners.size() + 1);
-  std::vector<float> longest_wait(waiting.size());
-  std::vector<float> least_still(waiting.size(), std::numeric_limits<float>::max());
-  const Time settled = view.cycle.now() - view.cycle.Of(kLateMargin);
-  for (const TopicView& topic : view.topics) {
-    if (topic.memory->abandoned) continue;
-    for (const PartitionView& partition : topic.partitions) {
-      const CommitMemory& commit = *partition.memory;
-      const std::size_t owner = IndexOf(partition.owner, owners);
-      if (commit.moved) least_still[owner] = std::min(least_still[owner], commit.still_for);
-      if (commit.waiting_for == 0) continue;
-      longest_wait[owner] = std::max(longest_wait[owner], commit.waiting_for);
-      waiting[owner] += std::max<Offset>(0, EndAt(*partition.log, settled) - OldestUnread(commit));
-    }
-  }
-  std::vector<bool> short_of_a_step(waiting.size());
-  const auto moment = static_cast<float>(Seconds(view.cycle.Of(kMoment)));
-  for (std::size_t i = 0; i < waiting.size(); ++i) {
-    const bool passed_over = least_still[i] + moment < longest_wait[i];
-    const bool nobody = i == owners.size() && !view.memory.life.self_assigned;
-    short_of_a_step[i] = waiting[i] < view.memory.least_step && !passed_over && !nobody;
-  }
-  return short_of_a_step;
-}
-
 std::vector<Duration> AdvancedAgo(const GroupFacts& group) {
   const auto waits = [](const TopicFacts& topic) { return topic.longest_wait > Duration{}; };
   if (std::ranges::none_of(group.topics, waits)) return {};
@@ -95,7 +66,7 @@ std::vector<Duration> AdvancedAgo(const GroupFacts& group) {
 class Measurer {
  public:
   Measurer(const GroupView& view, const std::vector<bool>& draining)
-      : view_(view), cycle_(view.cycle), draining_(draining) {}
+      : view_(view), cycle_(view.cycle), draining_(draining), steps_(view) {}
 
   TopicFacts Topic(const TopicView& view, std::optional<Duration> gap) {
     TopicFacts topic = {.topic = view.topic,
@@ -113,8 +84,9 @@ class Measurer {
     if (view_.memory.life.alive) {
       topic.consume_rate = ConsumeRateOf(cycle_, *view.memory, gap.value_or(Duration{}));
     }
-    topic.usual_delay = std::max(view.memory->delay.usual.value_or(Duration{}),
-                                 view.policy->retry ? expected.by_design : Duration{});
+    const DelayMemory& delay = view.memory->delay;
+    const bool by_design = view.policy->retry || delay.least_for >= cycle_.Of(kLevelAfter);
+    topic.usual_delay = std::max(delay.usual.value_or(Duration{}), by_design ? expected.by_design : Duration{});
     topic.late = topic.delay > topic.usual_delay + std::max(cycle_.Of(kLateMargin),
                                                             Scaled(topic.usual_delay, kLevelShare));
     return topic;
@@ -150,7 +122,7 @@ class Measurer {
     const Duration allowed = (facts.patience / 2) + cycle_.options.interval;
     const bool overdue = (expected.attended ? facts.waiting_for() : facts.stalled_for()) > allowed;
     facts.owed = commit.waiting_for > 0 && facts.backlog > 0 && !facts.at_open_transaction &&
-                 !view_.group.commits.empty() && !(overdue && ShortOfAStep(owner));
+                 !view_.group.commits.empty() && !(overdue && steps_.IsShort(view));
     // With no commit, the group may have started at the end. Only once it has failed to commit
     // what came later does it count as having read nothing.
     if (!commit.committed) {
@@ -166,9 +138,10 @@ class Measurer {
         EstimateAge(cycle_, *topic.memory, commit.partition, *view.log, facts.oldest);
     facts.age = estimate.age;
     facts.wants_age = estimate.ask;
+    // What the last commit left behind had been waiting before this wait began.
+    const Duration aged = std::max(Duration{}, estimate.likely - facts.waiting_for());
+    if (expected.gap && commit.floor > 0) facts.patience -= std::min(aged, gap);
     if (expected.by_design > Duration{}) {
-      // What counts is the record's age, of which a part may have passed before this wait began.
-      const Duration aged = std::max(Duration{}, estimate.likely - facts.waiting_for());
       facts.patience = std::max(facts.patience, expected.by_design + cycle_.Of(kPastDelay) - aged);
     }
     facts.standing = facts.owed && overdue && estimate.likely > expected.by_design + allowed;
@@ -182,11 +155,6 @@ class Measurer {
     }
     if (facts.floor > 0) facts.delay = std::max(Duration{}, estimate.likely - explained);
     return facts;
-  }
-
-  bool ShortOfAStep(std::size_t owner) {
-    if (short_of_a_step_.empty()) short_of_a_step_ = OwnersShortOfAStep(view_);
-    return short_of_a_step_[owner];
   }
 
   void Add(const PartitionFacts& partition, TopicFacts& topic) const {
@@ -219,7 +187,7 @@ class Measurer {
   const GroupView& view_;
   const Cycle& cycle_;
   const std::vector<bool>& draining_;
-  std::vector<bool> short_of_a_step_;  // Worked out when first needed.
+  ShortSteps steps_;
 };
 
 }  // namespace

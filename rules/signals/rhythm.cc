@@ -1,50 +1,64 @@
 #include "rules/signals/rhythm.h"
 
-#include <cmath>
+
 #include <utility>
 
 namespace lagwatch {
 namespace {
 
+constexpr float kUnseen = -1;  // As CommitMemory::carried.
+
 float InSeconds(Duration duration) { return static_cast<float>(Seconds(duration)); }
 
 }  // namespace
 
-GapLearner::GapLearner(const GroupView& view)
+RhythmLearner::RhythmLearner(const GroupView& view)
     : passed_(InSeconds(view.observed)),
       interval_(InSeconds(view.cycle.options.interval)),
       odd_gap_(InSeconds(view.cycle.Of(kOddGap))),
       read_span_(InSeconds(view.cycle.Of(kReadRateSpan))),
       disturbed_(view.disturbed),
       returning_(view.memory.life.absence > Duration{} &&
-                 view.memory.life.back_for < view.cycle.options.window) {}
+                 view.memory.life.back_for < view.cycle.options.window),
+      steps_(view) {}
 
-void GapLearner::Learn(const PartitionView& partition, const Move& move, StepTally& steps) const {
+void RhythmLearner::Learn(const PartitionView& partition, const Move& move) {
   CommitMemory& commit = *partition.memory;
+  if (passed_ == 0) {
+    commit.disturbed = true;
+    commit.carried = kUnseen;
+    return;
+  }
   const bool advanced = move.progress && !move.first && !commit.past_end;
   const std::int64_t step = advanced ? move.to - commit.offset : 0;
   const float span = std::max(read_span_, 2 * commit.gap);
   commit.read_rate += (static_cast<float>(step) - (commit.read_rate * passed_)) / span;
 
-  // A rebalance holds commits up or brings them forward. A job that is always coming or going has
-  // no other gaps to learn from.
-  const bool undisturbed = !commit.disturbed && !disturbed_;
-  if (advanced && (undisturbed || (returning_ && !KnowsRhythm(commit)))) {
-    steps.points = std::min(steps.points.value_or(kSureGapPoints), LearnGap(commit, move.to));
+  // A rebalance holds commits up or brings them forward, so a known rhythm takes only clean gaps.
+  // Until then the time from one unprompted commit to the next will do, since it is never too
+  // short. A job that is always coming or going has only prompted ones.
+  const bool clean = !commit.disturbed && !disturbed_;
+  const bool bounded = !disturbed_ && commit.carried != kUnseen;
+  if (advanced && (clean || ((bounded || returning_) && !KnowsRhythm(commit)))) {
+    points_ = std::min(points_.value_or(kSureGapPoints), LearnGap(commit, move.to));
   }
-  if (advanced && undisturbed) {
-    steps.records += step;
-    ++steps.partitions;
+  if (advanced) steps_.Add(partition, step, clean);
+
+  if (disturbed_) {
+    commit.disturbed = true;
+    if (move.progress && commit.carried != kUnseen) commit.carried += commit.waiting_for + passed_;
+  } else if (move.progress || commit.end <= OldestUnread(commit)) {
+    commit.disturbed = false;
+    commit.carried = 0;
   }
-  commit.disturbed = passed_ == 0 || (!undisturbed && !move.progress);
 }
 
-int GapLearner::LearnGap(CommitMemory& commit, Offset to) const {
+int RhythmLearner::LearnGap(CommitMemory& commit, Offset to) const {
   // On a quiet partition the time between moves is the producer's, so the wait bounds the gap.
   // A wait is seen a poll late, and ends within one.
   const float still = commit.still_for + passed_;
   const float waited = commit.waiting_for + passed_ + interval_;
-  const float gap = std::min(still, waited);
+  const float gap = std::min(still, waited) + (returning_ ? 0 : std::max(commit.carried, 0.0F));
   const int points = waited >= still || commit.waiting_for <= interval_ ? kSureGapPoints : 1;
   const bool known = KnowsRhythm(commit);
   if (!known) commit.evidence = static_cast<std::uint8_t>(commit.evidence + points);
@@ -64,21 +78,9 @@ int GapLearner::LearnGap(CommitMemory& commit, Offset to) const {
   return points;
 }
 
-void LearnTopicRhythm(GroupTopicMemory& topic, StepTally& steps) {
-  const int points = std::exchange(steps.points, std::nullopt).value_or(0);
+void RhythmLearner::FinishTopic(GroupTopicMemory& topic) {
+  const int points = std::exchange(points_, std::nullopt).value_or(0);
   topic.rhythm_points = std::min(topic.rhythm_points + points, kKnownRhythmPoints);
-}
-
-void LearnLeastStep(const GroupView& view, const StepTally& steps) {
-  if (steps.partitions == 0) return;
-  std::size_t partitions = 0;
-  for (const TopicView& topic : view.topics) partitions += topic.partitions.size();
-  const double members = static_cast<double>(view.memory.owners.size()) *
-                         static_cast<double>(steps.partitions) / static_cast<double>(partitions);
-  const std::int64_t step = std::max<std::int64_t>(
-      1, std::llround(static_cast<double>(steps.records) / std::max(members, 1.0)));
-  std::int64_t& least = view.memory.least_step;
-  least = least == 0 ? step : std::min(least, step);
 }
 
 std::optional<Duration> RhythmOf(const GroupTopicMemory& topic) {

@@ -1,10 +1,10 @@
-// Learns how a group commits: how long records wait for it, how many at once, and how fast it
-// reads.
+// Learns how a group commits: how long records wait for it, and how fast it reads.
 #pragma once
 
 #include <optional>
 
 #include "rules/signals/commits.h"
+#include "rules/signals/steps.h"
 
 namespace lagwatch {
 
@@ -12,19 +12,16 @@ inline bool KnowsRhythm(const CommitMemory& commit) {
   return commit.evidence >= kKnownRhythmPoints;
 }
 
-// The undisturbed moves of one reading.
-struct StepTally {
-  std::int64_t records = 0;
-  std::int64_t partitions = 0;
-  std::optional<int> points;  // The least evidence that a move on the present topic gave.
-};
-
-class GapLearner {
+// Takes in one reading of a group's commits.
+class RhythmLearner {
  public:
-  explicit GapLearner(const GroupView& view);
+  explicit RhythmLearner(const GroupView& view);
 
-  // Call it for each new reading of a commit, before its wait and its memory take the move.
-  void Learn(const PartitionView& partition, const Move& move, StepTally& steps) const;
+  // Call it for each partition, before its wait and its memory take the move.
+  void Learn(const PartitionView& partition, const Move& move);
+  // Call these after each topic's partitions, and after the last topic.
+  void FinishTopic(GroupTopicMemory& topic);
+  void Finish() const { steps_.Finish(); }
 
  private:
   // Returns the points of evidence that the gap is worth.
@@ -36,11 +33,9 @@ class GapLearner {
   float read_span_;
   bool disturbed_;
   bool returning_;  // The disturbance is the group's coming or going, not a change among members.
+  std::optional<int> points_;  // The least evidence that a move on the present topic gave.
+  StepLearner steps_;
 };
-
-// Call these after each topic's partitions, and after the last topic.
-void LearnTopicRhythm(GroupTopicMemory& topic, StepTally& steps);
-void LearnLeastStep(const GroupView& view, const StepTally& steps);
 
 // The usual gap between commits on a topic: its median partition's.
 std::optional<Duration> RhythmOf(const GroupTopicMemory& topic);

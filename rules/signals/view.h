@@ -34,7 +34,7 @@ struct GroupView {
   std::shared_ptr<const Policy> policy;
   bool new_commits = false;       // The commits are a new reading.
   Duration observed{};            // What that adds to the time for which they were observed.
-  bool disturbed = false;         // It is rebalancing, or its members have just changed.
+  bool disturbed = false;         // It is rebalancing, or just has.
   std::vector<TopicView> topics;  // By name.
 };
 

@@ -1,6 +1,7 @@
 #include "rules/signals/waits.h"
 
 #include "rules/signals/life.h"
+#include "rules/signals/steps.h"
 
 namespace lagwatch {
 namespace {
@@ -79,6 +80,7 @@ void FollowStalls(const GroupView& view, const std::vector<bool>& draining) {
   const bool refused =
       view.cycle.options.cluster_alerts && CannotCommit(view.cycle.snapshot, view.group);
   if (resting || refused) return;
+ ShortSteps steps(view);
   const auto passed = static_cast<float>(Seconds(view.observed));
   for (const TopicView& topic : view.topics) {
     for (const PartitionView& partition : topic.partitions) {
@@ -86,7 +88,8 @@ void FollowStalls(const GroupView& view, const std::vector<bool>& draining) {
       if (commit.waiting_for == 0 || !partition.log->fresh) continue;
       if (topic.memory->abandoned) {
         commit.stalled_for = 0;
-      } else if (!draining[IndexOf(partition.owner, view.memory.owners)]) {
+      } else if (!draining[IndexOf(partition.owner, view.memory.owners)] &&
+ !(commit.waiting_for > kAllowedGaps * commit.gap && steps.IsShort(partition))) {
         commit.stalled_for = std::min(commit.stalled_for + passed, commit.waiting_for);
       }
     }

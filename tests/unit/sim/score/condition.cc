@@ -82,6 +82,10 @@ void TrueCondition::UpdatePartitions() {
     topic.delay = std::max(topic.delay, truth.delay);
     topic.committed = topic.committed || cursor.committed;
   }
+  if (std::exchange(generation_, group_.generation()) != group_.generation() || IsRebalancing(group_.state())) {
+    rebalanced_ = seen_;
+  }
+  if (seen_ - rebalanced_ < kSlackPolls * sim_.options.interval) moved_topics = 0;
   for (std::size_t i = 0; i < histories_.size() && tick_ > 0s; ++i) {
     History& history = histories_[i];
     if ((moved_topics >> i & 1U) != 0 && history.moves++ == 0) history.first_move = seen_;

@@ -1,0 +1,72 @@
+#include "rules/signals/steps.h"
+
+#include <limits>
+
+namespace lagwatch {
+namespace {
+
+void Lower(std::int64_t& least, std::int64_t step) {
+  least = least == 0 ? step : std::min(least, step);
+}
+
+std::int64_t WaitingOn(const PartitionView& partition) {
+  return std::max<Offset>(0, partition.memory->end - OldestUnread(*partition.memory));
+}
+
+std::vector<bool> OwnersShortOfAStep(const GroupView& view) {
+  struct Tally {
+    std::int64_t waiting = 0;
+    float longest_wait = 0;
+    float least_still = std::numeric_limits<float>::max();
+  };
+  const SharedArray<Member>& owners = view.memory.owners;
+  std::vector<Tally> tallies(owners.size() + 1);
+  for (const TopicView& topic : view.topics) {
+    if (topic.memory->abandoned) continue;
+    for (const PartitionView& partition : topic.partitions) {
+      const CommitMemory& commit = *partition.memory;
+      Tally& tally = tallies[IndexOf(partition.owner, owners)];
+      if (commit.moved) tally.least_still = std::min(tally.least_still, commit.still_for);
+      tally.longest_wait = std::max(tally.longest_wait, commit.waiting_for);
+      tally.waiting += WaitingOn(partition);
+    }
+  }
+  std::vector<bool> short_of_a_step(tallies.size());
+  const auto moment = static_cast<float>(Seconds(view.cycle.Of(kMoment)));
+  for (std::size_t i = 0; i < tallies.size(); ++i) {
+    // A commit takes in all that its member has read.
+    const bool passed_over = tallies[i].least_still + moment < tallies[i].longest_wait;
+    short_of_a_step[i] = tallies[i].waiting < view.memory.least_step && !passed_over;
+  }
+  return short_of_a_step;
+}
+
+}  // namespace
+
+void StepLearner::Add(const PartitionView& partition, std::int64_t records, bool clean) {
+  if (clean) Lower(view_.memory.least_partition_step, records);
+  owners_.resize(view_.memory.owners.size() + 1);
+  Tally& tally = owners_[IndexOf(partition.owner, view_.memory.owners)];
+  tally.records += records;
+  tally.clean = tally.clean && clean;
+}
+
+void StepLearner::Finish() const {
+  for (const Tally& tally : owners_) {
+    if (tally.clean && tally.records > 0) Lower(view_.memory.least_step, tally.records);
+  }
+}
+
+bool ShortSteps::IsShort(const PartitionView& partition) {
+  const GroupMemory& memory = view_.memory;
+  if (partition.owner == nullptr) {
+    if (!memory.life.self_assigned) return false;
+    // With no owners to go by, each partition may have a process of its own.
+    if (WaitingOn(partition) < memory.least_partition_step) return true;
+  }
+  if (memory.least_step <= 1) return false;
+  if (owners_.empty()) owners_ = OwnersShortOfAStep(view_);
+  return owners_[IndexOf(partition.owner, memory.owners)];
+}
+
+}  // namespace lagwatch

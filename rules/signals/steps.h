@@ -1,0 +1,43 @@
+// Learns the fewest records that a group commits at once. Whoever commits every so many records has
+// no reason to, until that many have come.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "rules/signals/commits.h"
+
+namespace lagwatch {
+
+// Adds up the moves of one reading by owner.
+class StepLearner {
+ public:
+  explicit StepLearner(const GroupView& view) : view_(view) {}
+
+  // `clean`: no rebalance and no hole in the readings can have cut the step short.
+  void Add(const PartitionView& partition, std::int64_t records, bool clean);
+  void Finish() const;
+
+ private:
+  struct Tally {
+    std::int64_t records = 0;
+    bool clean = true;
+  };
+
+  const GroupView& view_;
+  std::vector<Tally> owners_;
+};
+
+// Says which partitions have less waiting than the group has ever committed at once.
+class ShortSteps {
+ public:
+  explicit ShortSteps(const GroupView& view) : view_(view) {}
+
+  bool IsShort(const PartitionView& partition);
+
+ private:
+  const GroupView& view_;
+  std::vector<bool> owners_;  // By IndexOf. Worked out when first needed.
+};
+
+}  // namespace lagwatch
