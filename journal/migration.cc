@@ -25,7 +25,8 @@ void MigrateTopic(GroupTopicMemory& topic) {
   std::ranges::sort(topic.rewinds, {}, &Rewind::partition);
   for (Rewind& rewind : topic.rewinds) {
     rewind.count = rewind.confirmed ? 1 : 0;
-    const auto commit = std::ranges::find(topic.commits, rewind.partition, &CommitMemory::partition);
+    const auto commit =
+        std::ranges::find(topic.commits, rewind.partition, &CommitMemory::partition);
     if (commit != topic.commits.end()) commit->highest = rewind.from;
   }
   // Or the delay of an incident that is under way would pass for the usual one.

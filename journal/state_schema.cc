@@ -23,12 +23,8 @@ constexpr auto kSchema<T> = std::tuple{
 
 template <Is<AlertMemory> T>
 constexpr auto kSchema<T> = std::tuple{
-    Field(0, &T::alert),
-    Field(1, &T::bad_for),
-    Field(2, &T::unclear_for),
-Field(3, &T::firing_for),
-Field(4, &T::other_cause_for),
-Field(5, &T::covered),
+    Field(0, &T::alert),      Field(1, &T::bad_for),         Field(2, &T::unclear_for),
+    Field(3, &T::firing_for), Field(4, &T::other_cause_for), Field(5, &T::covered),
 };
 
 template <Is<PartitionMemory> T>
@@ -45,52 +41,44 @@ constexpr auto kSchema<T> = std::tuple{
     Field(9, &T::offline_for),
     Field(10, &T::under_min_isr_for),
     Field(11, &T::joining),
-Field(12, &T::last_hold),
-Field(13, &T::transactional),
-Field(14, &T::created_at),
+    Field(12, &T::last_hold),
+    Field(13, &T::transactional),
+    Field(14, &T::created_at),
 };
 
 template <Is<InputMemory> T>
 constexpr auto kSchema<T> = std::tuple{
-Field(0, &T::total),
-Field(1, &T::flowing_for),
-Field(2, &T::silent_for),
-Field(3, &T::longest_pause),
+    Field(0, &T::total),
+    Field(1, &T::flowing_for),
+    Field(2, &T::silent_for),
+    Field(3, &T::longest_pause),
 };
 
 template <Is<TopicMemory> T>
 constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::name),   Field(1, &T::id),         Field(2, &T::incarnation),
     Field(3, &T::layout), Field(4, &T::partitions), Field(5, &T::isr_shrinks),
-Field(6, &T::input),
+    Field(6, &T::input),
 };
 
 template <Is<CommitMemory> T>
 constexpr auto kSchema<T> = std::tuple{
-    Field(0, &T::partition),    Field(1, &T::committed),    Field(2, &T::moved),
-    Field(3, &T::disturbed),    Field(4, &T::evidence),         Field(5, &T::markers),
-    Field(6, &T::settled),      Field(7, &T::offset),       Field(8, &T::end),
-    Field(9, &T::lost_up_to),   Field(10, &T::step),        Field(11, &T::floor),
-    Field(12, &T::peak),        Field(13, &T::gap),         Field(14, &T::still_for),
-    Field(15, &T::waiting_for), Field(16, &T::stalled_for), Field(17, &T::silence),
-    Field(18, &T::silence_age),
-Field(19, &T::past_end),
-Field(20, &T::highest),
-Field(21, &T::loss_doubted),
-Field(22, &T::least_lag),
-Field(23, &T::former_gap),
-Field(24, &T::read_rate), Field(25, &T::carried),
+    Field(0, &T::partition),     Field(1, &T::committed),    Field(2, &T::moved),
+    Field(3, &T::disturbed),     Field(4, &T::evidence),     Field(5, &T::markers),
+    Field(6, &T::settled),       Field(7, &T::offset),       Field(8, &T::end),
+    Field(9, &T::lost_up_to),    Field(10, &T::step),        Field(11, &T::floor),
+    Field(12, &T::peak),         Field(13, &T::gap),         Field(14, &T::still_for),
+    Field(15, &T::waiting_for),  Field(16, &T::stalled_for), Field(17, &T::silence),
+    Field(18, &T::silence_age),  Field(19, &T::past_end),    Field(20, &T::highest),
+    Field(21, &T::loss_doubted), Field(22, &T::least_lag),   Field(23, &T::former_gap),
+    Field(24, &T::read_rate),    Field(25, &T::carried),
 };
 
 template <Is<Rewind> T>
 constexpr auto kSchema<T> = std::tuple{
-    Field(0, &T::partition),
-    Field(1, &T::from),
-    Field(2, &T::to),
-    Field(3, &T::confirmed),
-Field(4, &T::count),
-Field(5, &T::quiet_for),
-Field(6, &T::below_for),
+    Field(0, &T::partition), Field(1, &T::from),  Field(2, &T::to),
+    Field(3, &T::confirmed), Field(4, &T::count), Field(5, &T::quiet_for),
+    Field(6, &T::below_for),
 };
 
 template <Is<LossRecord> T>
@@ -116,27 +104,23 @@ constexpr auto kSchema<T> = std::tuple{
 
 template <Is<ReadersMemory> T>
 constexpr auto kSchema<T> = std::tuple{
-Field(0, &T::reader),
-Field(1, &T::shared),
-Field(2, &T::taken_up_at),
-Field(3, &T::left_at),
+    Field(0, &T::reader),
+    Field(1, &T::shared),
+    Field(2, &T::taken_up_at),
+    Field(3, &T::left_at),
 };
 
 template <Is<DelayMemory> T>
 constexpr auto kSchema<T> = std::tuple{
-Field(0, &T::least),
-Field(1, &T::usual),
-Field(2, &T::lasted),
-Field(3, &T::level),
-Field(4, &T::level_for),
-Field(5, &T::late_for), Field(6, &T::least_for),
+    Field(0, &T::least),     Field(1, &T::usual),    Field(2, &T::lasted),    Field(3, &T::level),
+    Field(4, &T::level_for), Field(5, &T::late_for), Field(6, &T::least_for),
 };
 
 template <Is<Baseline> T>
 constexpr auto kSchema<T> = std::tuple{
-Field(0, &T::at),
-Field(1, &T::input_rate),
-Field(2, &T::members),
+    Field(0, &T::at),
+    Field(1, &T::input_rate),
+    Field(2, &T::members),
 };
 
 template <Is<GroupTopicMemory> T>
@@ -158,23 +142,20 @@ constexpr auto kSchema<T> = std::tuple{
     Field(14, &T::loss),
     Field(15, &T::skip),
     Field(16, &T::rewinds),
-Field(17, &T::rhythm_points),
-Field(18, &T::readers),
-Field(19, &T::delay),
-Field(20, &T::baseline),
-Field(21, &T::next_baseline),
+    Field(17, &T::rhythm_points),
+    Field(18, &T::readers),
+    Field(19, &T::delay),
+    Field(20, &T::baseline),
+    Field(21, &T::next_baseline),
 };
 
 template <Is<Life> T>
 constexpr auto kSchema<T> = std::tuple{
-    Field(0, &T::alive),       Field(1, &T::self_assigned),  Field(2, &T::comebacks),
-    Field(3, &T::watched_for), Field(4, &T::ran_for),        Field(5, &T::back_for),
-    Field(6, &T::idle_for),    Field(7, &T::memberless_for), Field(8, &T::active_at),
-Field(9, &T::joined_at),
-Field(10, &T::born_at),
-Field(11, &T::absence),
-Field(12, &T::catching_up),
-Field(13, &T::superseded),
+    Field(0, &T::alive),        Field(1, &T::self_assigned),  Field(2, &T::comebacks),
+    Field(3, &T::watched_for),  Field(4, &T::ran_for),        Field(5, &T::back_for),
+    Field(6, &T::idle_for),     Field(7, &T::memberless_for), Field(8, &T::active_at),
+    Field(9, &T::joined_at),    Field(10, &T::born_at),       Field(11, &T::absence),
+    Field(12, &T::catching_up), Field(13, &T::superseded),
 };
 
 template <Is<TimelineEvent> T>
@@ -203,9 +184,7 @@ constexpr auto kSchema<T> = std::tuple{
     Field(3, &T::silence),      Field(4, &T::commit_gap), Field(5, &T::replaced),
     Field(6, &T::same_process), Field(7, &T::same_id),    Field(8, &T::overlapped),
     Field(9, &T::fenced),       Field(10, &T::announced), Field(11, &T::consumer_protocol),
-Field(12, &T::stay),
-Field(13, &T::fruitless),
-Field(14, &T::same_host),
+    Field(12, &T::stay),        Field(13, &T::fruitless), Field(14, &T::same_host),
 };
 
 template <Is<MembershipState> T>
@@ -231,9 +210,11 @@ constexpr auto kSchema<T> = std::tuple{
 
 template <Is<GroupMemory> T>
 constexpr auto kSchema<T> = std::tuple{
-    Field(0, &T::name),   Field(1, &T::commits_at), Field(2, &T::life),   Field(3, &T::membership),
-    Field(4, &T::owners), Field(5, &T::commits),    Field(6, &T::topics), Field(7, &T::alerts),
-Field(8, &T::least_step), Field(9, &T::least_partition_step),
+    Field(0, &T::name),       Field(1, &T::commits_at),
+    Field(2, &T::life),       Field(3, &T::membership),
+    Field(4, &T::owners),     Field(5, &T::commits),
+    Field(6, &T::topics),     Field(7, &T::alerts),
+    Field(8, &T::least_step), Field(9, &T::least_partition_step),
 };
 
 template <Is<BrokerMemory> T>

@@ -42,8 +42,8 @@ struct PartitionMemory {
   Duration under_min_isr_for{};
   std::vector<BrokerId> joining;  // Replicas that a reassignment is still filling.
 
-  Duration last_hold{};        // How long the last open transaction lasted.
-  bool transactional = false;  // It has shown a transaction.
+  Duration last_hold{};            // How long the last open transaction lasted.
+  bool transactional = false;      // It has shown a transaction.
   std::optional<Time> created_at;  // If lagwatch saw that.
 
   bool operator==(const PartitionMemory&) const = default;
@@ -162,8 +162,8 @@ struct ReadersMemory {
 // How late a group usually is on a topic.
 struct DelayMemory {
   std::optional<Duration> least;  // The youngest that a record has ever been when committed.
-  Duration least_for{};  // Since that last fell by much.
- std::optional<Duration> usual;  // The level at first sight, a lower one, or one that lasted.
+  Duration least_for{};           // Since that last fell by much.
+  std::optional<Duration> usual;  // The level at first sight, a lower one, or one that lasted.
   bool lasted = false;            // `usual` is a level that lasted a day.
   Duration level{};               // Where the delay has stood for `level_for`.
   Duration level_for{};

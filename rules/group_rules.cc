@@ -15,8 +15,9 @@ void ExamineStandstill(const GroupFacts& group, const TopicFacts& topic, Finding
   // A group that is away is one incident, whatever its topics, and has an alert of its own.
   const bool stopped = cause.absent && (*group.policy)[kGroupStopped].enabled;
   const bool slow = cause.cause == Cause::kSlowConsumers && out.settings(kLagGrowing).enabled;
- Finding* finding = out.Add(slow ? kLagGrowing : kPartitionStuck, stopped ? Condition::kLingering : standstill.condition, {},
-              [&] { return Explain(group, topic, standstill, cause); });
+  Finding* finding = out.Add(slow ? kLagGrowing : kPartitionStuck,
+                             stopped ? Condition::kLingering : standstill.condition, {},
+                             [&] { return Explain(group, topic, standstill, cause); });
   if (finding != nullptr && standstill.maybe_aborted) finding->severity = Severity::kWarning;
 }
 

@@ -86,13 +86,14 @@ StandstillCause CauseWithoutOwners(const TopicFacts& topic, const Standstill& st
 // the longest, where a bad record's stands out from the rest.
 bool WaitsItsTurn(const GroupFacts& group, const PartitionFacts& worst) {
   if (!worst.commit->moved || (worst.owner == nullptr && !group.life().self_assigned)) return false;
- std::vector<Duration> waits;
+  std::vector<Duration> waits;
   bool works_on_backlog = false;
   for (const TopicFacts& topic : group.topics) {
     for (const PartitionFacts& other : topic.partitions) {
       if (other.owner != worst.owner || other.backlog == 0) continue;
       waits.push_back(other.waiting_for());
-      works_on_backlog = works_on_backlog || (other.delay > group.cycle.Of(kLateMargin) && other.waiting_for() < worst.waiting_for() / 2);
+      works_on_backlog = works_on_backlog || (other.delay > group.cycle.Of(kLateMargin) &&
+                                              other.waiting_for() < worst.waiting_for() / 2);
     }
   }
   const auto median = waits.begin() + ((std::ssize(waits) - 1) / 2);
@@ -128,7 +129,8 @@ StandstillCause CauseOf(const GroupFacts& group, const TopicFacts& topic,
   }
   if (CannotCommit(cycle.snapshot, group.group)) return {.cause = Cause::kCoordinator};
   if (WaitsItsTurn(group, worst)) return {.cause = Cause::kSlowConsumers};
- if (group.group.members.empty()) { const StandstillCause cause = CauseWithoutMembers(group, worst);
+  if (group.group.members.empty()) {
+    const StandstillCause cause = CauseWithoutMembers(group, worst);
     return cause.cause != Cause::kUnknown ? cause : CauseWithoutOwners(topic, standstill);
   }
   for (const Departure* gone : FailuresAt(group, topic, worst)) {

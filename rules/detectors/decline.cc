@@ -85,7 +85,8 @@ Decline DetectDecline(const GroupFacts& group, const TopicFacts& topic,
   }
   // A rise that shows only over long spans has done a part of its waiting.
   const Duration waited = decline.over - (2 * cycle.Of(kTrendSpan));
-  decline.wait = settings.wait.value_or(std::clamp(cycle.Of(kDefaultWait) - waited, cycle.Of(kLeastDeclineWait), cycle.Of(kDefaultWait)));
+  decline.wait = settings.wait.value_or(std::clamp(
+      cycle.Of(kDefaultWait) - waited, cycle.Of(kLeastDeclineWait), cycle.Of(kDefaultWait)));
   return decline;
 }
 

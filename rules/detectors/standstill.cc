@@ -5,9 +5,11 @@
 namespace lagwatch {
 namespace {
 
-// The newest records are left out: a consumer gets until its next commit to pass an aborted tail with them.
+// The newest records are left out: a consumer gets until its next commit to pass an aborted tail
+// with them.
 bool HasStoppedGrowing(const Cycle& cycle, const PartitionFacts& partition) {
-  const Time to = cycle.now() - std::max(cycle.Of(kLateMargin), FromSeconds(kAllowedGaps * partition.commit->gap));
+  const Time to = cycle.now() - std::max(cycle.Of(kLateMargin),
+                                         FromSeconds(kAllowedGaps * partition.commit->gap));
   return EndAt(*partition.log, to) == EndAt(*partition.log, to - cycle.Of(kQuietAfter));
 }
 

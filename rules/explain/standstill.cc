@@ -29,7 +29,7 @@ Reason ReasonForOwner(const GroupFacts& group, const Standstill& standstill,
     case Cause::kSlowConsumers:
       return {"Its reader is behind on all of its partitions, and takes them in turn.",
               "Add consumers, or speed up the handler."};
- case Cause::kNoCommit:
+    case Cause::kNoCommit:
       return {"The group commits elsewhere, so suspect this partition's first record.",
               AdviseOnBadRecord(group, worst.owner)};
     case Cause::kMemberStalled:
@@ -108,11 +108,12 @@ Explanation Explain(const GroupFacts& group, const TopicFacts& topic, const Stan
         "all is well. Otherwise read the consumer's log, and restart it.";
   }
   std::string_view state = standstill.maybe_aborted ? "may be stuck" : "is stuck";
- if (cause.cause == Cause::kSlowConsumers) state = "is falling behind";
- const std::vector<PartitionId> partitions = IdsOf(standstill.partitions);
+  if (cause.cause == Cause::kSlowConsumers) state = "is falling behind";
+  const std::vector<PartitionId> partitions = IdsOf(standstill.partitions);
   return {
       .cause = NameOf(cause.cause),
-      .summary = Say("{} {} on {} {}.", group.name(), state, topic.name(), ListOf("partition", partitions)),
+      .summary = Say("{} {} on {} {}.", group.name(), state, topic.name(),
+                     ListOf("partition", partitions)),
       .evidence = Say(
           "Partition {} {} for {}, with {} waiting{}.{}{} {}", std::to_string(worst.id), where,
           worst.waiting_for(), CountOf(worst.backlog, "record"),

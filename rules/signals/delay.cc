@@ -44,7 +44,7 @@ void FollowBaseline(const GroupFacts& group, const TopicFacts& topic, GroupTopic
 void LearnLeastDelay(const GroupView& view, const TopicView& topic, const PartitionView& partition,
                      Offset to) {
   DelayMemory& memory = topic.memory->delay;
- std::optional<Duration>& least = memory.least;
+  std::optional<Duration>& least = memory.least;
   if (least == Duration{}) return;
   const std::optional<WriteBracket> written = BracketOf(*partition.log, to - 1);
   if (!written || !written->after) return;
@@ -60,7 +60,8 @@ void FollowDelay(const GroupFacts& group, const TopicFacts& topic, GroupTopicMem
   const bool draining = std::ranges::any_of(topic.partitions, &PartitionFacts::draining);
   // While a backlog is drained, its youngest record so far is no norm.
   if (memory.delay.least > Duration{} && !draining) memory.delay.least_for += group.observed;
-  if (std::ranges::any_of(memory.commits, &CommitMemory::moved)) FollowLevel(group, topic, memory.delay);
+  if (std::ranges::any_of(memory.commits, &CommitMemory::moved))
+    FollowLevel(group, topic, memory.delay);
   if (topic.commit_gap) FollowBaseline(group, topic, memory);
 }
 

@@ -7,7 +7,8 @@ namespace {
 
 // The time since the member last moved any commit. A client may commit just as it leaves, and
 // its heir just after, so a long wait that has only now ended counts too.
-std::optional<Duration> SilenceOf(const GroupView& view, const Member& member, std::optional<Duration> stay) {
+std::optional<Duration> SilenceOf(const GroupView& view, const Member& member,
+                                  std::optional<Duration> stay) {
   const Cycle& cycle = view.cycle;
   std::optional<float> silence;
   std::optional<float> inherited;

@@ -2,7 +2,6 @@
 
 #include <charconv>
 
-
 #include "rules/signals/ages.h"
 #include "rules/signals/departures.h"
 #include "rules/signals/life.h"
@@ -86,7 +85,8 @@ class Measurer {
     }
     const DelayMemory& delay = view.memory->delay;
     const bool by_design = view.policy->retry || delay.least_for >= cycle_.Of(kLevelAfter);
-    topic.usual_delay = std::max(delay.usual.value_or(Duration{}), by_design ? expected.by_design : Duration{});
+    topic.usual_delay =
+        std::max(delay.usual.value_or(Duration{}), by_design ? expected.by_design : Duration{});
     topic.late = topic.delay > topic.usual_delay + std::max(cycle_.Of(kLateMargin),
                                                             Scaled(topic.usual_delay, kLevelShare));
     return topic;

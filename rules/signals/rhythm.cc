@@ -1,6 +1,5 @@
 #include "rules/signals/rhythm.h"
 
-
 #include <utility>
 
 namespace lagwatch {

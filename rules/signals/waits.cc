@@ -80,7 +80,7 @@ void FollowStalls(const GroupView& view, const std::vector<bool>& draining) {
   const bool refused =
       view.cycle.options.cluster_alerts && CannotCommit(view.cycle.snapshot, view.group);
   if (resting || refused) return;
- ShortSteps steps(view);
+  ShortSteps steps(view);
   const auto passed = static_cast<float>(Seconds(view.observed));
   for (const TopicView& topic : view.topics) {
     for (const PartitionView& partition : topic.partitions) {
@@ -89,7 +89,7 @@ void FollowStalls(const GroupView& view, const std::vector<bool>& draining) {
       if (topic.memory->abandoned) {
         commit.stalled_for = 0;
       } else if (!draining[IndexOf(partition.owner, view.memory.owners)] &&
- !(commit.waiting_for > kAllowedGaps * commit.gap && steps.IsShort(partition))) {
+                 !(commit.waiting_for > kAllowedGaps * commit.gap && steps.IsShort(partition))) {
         commit.stalled_for = std::min(commit.stalled_for + passed, commit.waiting_for);
       }
     }

@@ -126,7 +126,7 @@ class SimGroup {
   Offset ResumeOffset(const Cursor& cursor) const;
   TopicSet DeployedTopics() const;
   std::int64_t joins() const { return joins_; }
- std::int32_t generation() const { return generation_; }
+  std::int32_t generation() const { return generation_; }
 
   const Name name;
   GroupSpec spec;

@@ -82,7 +82,8 @@ void TrueCondition::UpdatePartitions() {
     topic.delay = std::max(topic.delay, truth.delay);
     topic.committed = topic.committed || cursor.committed;
   }
-  if (std::exchange(generation_, group_.generation()) != group_.generation() || IsRebalancing(group_.state())) {
+  if (std::exchange(generation_, group_.generation()) != group_.generation() ||
+      IsRebalancing(group_.state())) {
     rebalanced_ = seen_;
   }
   if (seen_ - rebalanced_ < kSlackPolls * sim_.options.interval) moved_topics = 0;

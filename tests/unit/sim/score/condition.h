@@ -82,8 +82,8 @@ class TrueCondition {
   std::vector<History> histories_;
   std::map<int, std::int64_t> backlog_at_commit_;  // By pod.
   std::int32_t generation_ = 0;
- Duration rebalanced_{};
- std::int64_t joins_ = 0;
+  Duration rebalanced_{};
+  std::int64_t joins_ = 0;
   std::int64_t deployed_pods_ = 0;
   SimGroup::TopicSet deployed_topics_ = 0;
   Duration members_changed_{};

@@ -19,7 +19,8 @@ inline constexpr int kPollsToResume = 2;
 inline constexpr double kOutageWindows = 2.5;
 inline constexpr int kOverdueGaps = 3;
 // A rhythm is known a window after this many polls have seen the topic's commits move, over at
-// least one gap fewer. A commit at a rebalance does not count: a member commits as it gives up its partitions, whatever its rhythm. Until then max_commit_gap stands in for the three gaps together.
+// least one gap fewer. A commit at a rebalance does not count: a member commits as it gives up its
+// partitions, whatever its rhythm. Until then max_commit_gap stands in for the three gaps together.
 inline constexpr int kMovesForRhythm = 5;
 // Its default is 15 windows, and a shorter window does not make an hourly sink commit sooner.
 inline constexpr int kMaxCommitGapWindows = 15;
