@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(lagwatch VERSION 0.1.0 LANGUAGES CXX)
+project(lagwatch VERSION 0.2.0 LANGUAGES CXX)
 
 option(LAGWATCH_TESTS "Build the unit tests and benchmarks" ON)
 option(LAGWATCH_WERROR "Treat warnings as errors" ON)

@@ -1,4 +1,4 @@
-# docker build --tag YOUR_REGISTRY/lagwatch:0.1.0 .
+# docker build --tag YOUR_REGISTRY/lagwatch:0.2.0 .
 FROM mambaorg/micromamba:2.3.3 AS build
 # This stage is thrown away.
 # hadolint ignore=DL3002
@@ -16,7 +16,7 @@ RUN make image-root IMAGE_ROOT=/image
 
 # The program, the libraries that it loads and CA certificates: no shell, no package manager.
 FROM scratch
-ARG VERSION=0.1.0
+ARG VERSION=0.2.0
 ARG REVISION=""
 ARG SOURCE=""
 LABEL org.opencontainers.image.title="lagwatch" \

@@ -279,7 +279,7 @@ components:
         name: {type: string}
         verdict:
           enum: [critical, warning, pending, unknown, learning, behind, healthy, resting, dormant, ignored]
-          description: Worst first. A group that is `behind` is steadily late, and has no alert.
+          description: Worst first. A group that is `behind` is late or held up, and has no alert.
         reason: {type: string}
         expect: {enum: [auto, always, intermittent, ignore]}
         state: {type: string}
@@ -328,7 +328,7 @@ components:
         name: {type: string}
         verdict:
           enum: [critical, warning, pending, unknown, learning, behind, healthy, resting, dormant, ignored]
-          description: Worst first. A group that is `behind` is steadily late, and has no alert.
+          description: Worst first. A group that is `behind` is late or held up, and has no alert.
         reason: {type: string}
         expect: {enum: [auto, always, intermittent, ignore]}
         state: {type: string}

@@ -3,7 +3,7 @@
 .PHONY: score-real
 
 score-real: lagwatch
-	scripts/need.sh java mvn
+	scripts/need.sh java mvn go npm
 	scripts/build-real.sh $(LAGWATCH_CACHE)/real
 	PYTHONPATH=$(PYTHONPATH):$(CURDIR)/tests LAGWATCH_BINARY=$(abspath $(BUILD))/lagwatch \
 		$(PYTHON) -m real.record $(LAGWATCH_CACHE)/real $(BUILD)/real

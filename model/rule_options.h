@@ -1,5 +1,5 @@
 // How the user wants the rules to judge. A setting that is absent takes the rules' own default,
-// which for a duration is a multiple of the window.
+// which rules/tuning.h names.
 #pragma once
 
 #include <array>
@@ -38,8 +38,8 @@ struct RuleSettings {
 // The settings for one group, topic or pair of them, with overrides already applied.
 struct Policy {
   Expect expect = Expect::kAuto;
-  std::optional<Duration> max_idle;        // Default: 312 windows, 26h.
-  std::optional<Duration> max_commit_gap;  // Default: 15 windows.
+  std::optional<Duration> max_idle;        // Default: 26 hours.
+  std::optional<Duration> max_commit_gap;  // Default: 75 minutes.
   bool dead_letter = false;                // The topic is a dead-letter topic.
   bool retry = false;                      // The topic is a retry topic: records wait by design.
   bool topic_named = false;  // An override names the topic, for this group or for all.

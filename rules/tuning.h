@@ -56,8 +56,11 @@ inline constexpr std::int64_t kMostMarkers = 5;
 // Without members, only a marker and a client that commits its last record's own offset excuse
 // a lag at first sight.
 inline constexpr std::int64_t kMostIdleMarkers = 2;
-// A commit is overdue after this many of its usual gaps. Two would fire on one retried batch.
-inline constexpr double kOverdueGaps = 3;
+// A commit is overdue after this many of its usual gaps: one retried batch makes two, and a second
+// makes three. The half to spare covers a gap that rebalances made look longer than it is.
+inline constexpr double kOverdueGaps = 2.5;
+// Rates are taken over a whole number of gaps, or they would swing with each commit.
+inline constexpr int kRateGaps = 3;
 // Until this many gaps have passed, records are only waiting for the next commit.
 inline constexpr double kAllowedGaps = 1.5;
 // The default `max_commit_gap`. Some sinks commit hourly.

@@ -37,6 +37,12 @@ Assessment AssessPartition(const GroupFacts& group, const TopicFacts& topic,
   if (!topic.commit_gap && (!partition.commit->moved || waited > cycle.Of(kLateMargin))) {
     return because(Verdict::kLearning, Ground::kNoRhythm);
   }
+  // Time that passed unseen raises no alert, and proves no health either.
+  const Duration explained = topic.usual_delay + partition.patience / 2;
+  if (partition.owed && group.expect != Expect::kIntermittent && partition.age &&
+      partition.age->value > std::max(explained, waited) + 2 * cycle.Of(kLateMargin) && partition.floor == 0) {
+    return because(Verdict::kBehind, Ground::kLate);
+  }
   if (!partition.owed && waited > std::max(partition.patience, cycle.Of(kStuckAfter))) {
     return because(Verdict::kBehind, Ground::kShortOfAStep);
   }

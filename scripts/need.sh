@@ -6,6 +6,8 @@ set -euo pipefail
 declare -A package=(
   [java]=default-jdk-headless
   [mvn]=maven
+  [go]=golang-go
+  [npm]=npm
   [prometheus]=prometheus
   [promtool]=prometheus
   [alertmanager]=prometheus-alertmanager

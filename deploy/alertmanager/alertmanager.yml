@@ -9,9 +9,13 @@ route:
       receiver: payments
 
 inhibit_rules:
-  # A group's critical alert mutes that group's warnings, and no other group's.
+  # A group's critical alert mutes that group's warnings, and no other group's. Those of a
+  # coming loss of records or commits say something more, and stay.
   - source_matchers: [scope="group", severity="critical"]
-    target_matchers: [scope="group", severity="warning"]
+    target_matchers:
+      - scope="group"
+      - severity="warning"
+      - alertname!~"KafkaRetentionRisk|KafkaOffsetsExpiring"
     equal: [kafka_cluster, consumergroup]
   - source_matchers: [alertname=~"KafkaUnderMinIsr|KafkaPartitionOffline"]
     target_matchers: [alertname="KafkaUnderReplicated"]

@@ -18,7 +18,7 @@ spec:
       initContainers:
         # It has no readiness or startup probe, since either would hold the consumer back.
         - name: lagwatch
-          image: lagwatch:0.1.0
+          image: lagwatch:0.2.0
           restartPolicy: Always
           args: [--sidecar, "--brokers=kafka:9092", --group=billing, --state-dir=/var/lib/lagwatch, --state-max-size=32MiB]
           ports:

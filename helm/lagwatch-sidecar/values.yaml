@@ -11,7 +11,7 @@ env: []
 port: 9308
 # A claim for the journal, such as a StatefulSet's volumeClaimTemplate. If empty, an emptyDir.
 stateVolume: ""
-image: lagwatch:0.1.0
+image: lagwatch:0.2.0
 resources:
   requests: {cpu: 5m, memory: 32Mi}
   limits: {memory: 96Mi}

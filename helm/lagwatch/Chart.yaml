@@ -1,6 +1,6 @@
 apiVersion: v2
 name: lagwatch
 description: Watches a Kafka cluster's consumer groups, and says why they lag
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.2.0
+appVersion: 0.2.0
 kubeVersion: ">=1.28.0-0"

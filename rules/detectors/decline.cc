@@ -25,7 +25,8 @@ Duration GapOf(const GroupFacts& group, const TopicFacts& topic) {
 }
 
 // Compares the lows of three spans with each other and with the present. A group that commits
-// rarely has no time for three, and shows no dips between its commits, so two do.
+// rarely has no time for three, and shows no dips between its commits, so two do. The longest
+// span that shows a rise says how long it has lasted.
 std::optional<Decline> FindRise(const GroupFacts& group, const TopicFacts& topic,
                                 Duration min_delay) {
   const Cycle& cycle = group.cycle;
@@ -39,6 +40,7 @@ std::optional<Decline> FindRise(const GroupFacts& group, const TopicFacts& topic
   const bool rare = gap > cycle.Of(kTrendSpan);
   const Duration shortest =
       rare ? std::max(2 * cycle.Of(kTrendSpan), gap + cycle.Of(kMoment)) : cycle.Of(kTrendSpan);
+  std::optional<Decline> found;
   for (Duration span = shortest; span <= kLongestTrendSpans * shortest; span *= 2) {
     const auto low = [&](int ago) {
       return LowIn(*topic.memory, cycle.now() - ((ago + 1) * span), cycle.now() - (ago * span));
@@ -49,10 +51,10 @@ std::optional<Decline> FindRise(const GroupFacts& group, const TopicFacts& topic
     if (!before || !rise.Between(*before, *last)) continue;
     const std::optional<Low> first = low(2);
     if ((rare && span == shortest) || (first && rise.Between(*first, *before))) {
-      return Decline{.condition = Condition::kBad, .from = before->floor, .over = 2 * span};
+      found = {.condition = Condition::kBad, .from = before->floor, .over = 2 * span};
     }
   }
-  return std::nullopt;
+  return found;
 }
 
 }  // namespace
@@ -72,10 +74,12 @@ Decline DetectDecline(const GroupFacts& group, const TopicFacts& topic,
       topic.delay - std::max(topic.usual_delay, memory.least.value_or(Duration{}));
   const bool large = topic.floor >= settings.min_lag.value_or(kMinLag) ||
                      (!settings.min_lag && excess >= cycle.Of(kThinTopicDelay));
-  // A partition that stands still is not declining, and neither is one whose owner gains.
+  // A partition whose owner gains is not declining. Nor is one that stands still, unless it was
+  // already late when it stopped.
   const bool moving = std::ranges::any_of(topic.partitions, [&](const PartitionFacts& partition) {
-    return partition.delay >= min_delay && !partition.draining &&
-           !(partition.standing && partition.waiting_for() > cycle.Of(kHarmAfter));
+    const bool stands = partition.standing && partition.waiting_for() > cycle.Of(kHarmAfter);
+    const Duration own = stands ? partition.delay - partition.waiting_for() - topic.usual_delay : partition.delay;
+    return own >= min_delay && !partition.draining;
   });
   Decline decline = {.condition = Condition::kLingering,
                      .level = moving && topic.late && memory.level_for >= cycle.Of(kLevelAfter) &&
@@ -83,8 +87,9 @@ Decline DetectDecline(const GroupFacts& group, const TopicFacts& topic,
   if (large && moving && excess >= min_delay) {
     decline = FindRise(group, topic, min_delay).value_or(decline);
   }
-  // A rise that shows only over long spans has done a part of its waiting.
-  const Duration waited = decline.over - (2 * cycle.Of(kTrendSpan));
+  // A rise that shows over long spans, or in a group that has long been late, has done a part of
+  // its waiting.
+  const Duration waited = std::max(decline.over - (2 * cycle.Of(kTrendSpan)), memory.late_for - cycle.Of(kLevelAfter));
   decline.wait = settings.wait.value_or(std::clamp(
       cycle.Of(kDefaultWait) - waited, cycle.Of(kLeastDeclineWait), cycle.Of(kDefaultWait)));
   return decline;

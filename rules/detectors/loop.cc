@@ -48,26 +48,27 @@ Evidence ReadEvictions(const GroupFacts& group, std::int64_t needed) {
   return {.loop = LoopOf(std::move(evictions), group.cycle), .needed = needed};
 }
 
-// Members that all come and go cleanly are a job or a rollout. One that does so beside a member
-// that stays is failing.
+// A job may end as it likes. Members that all come and go cleanly are a job too, or a rollout. One
+// that does so beside a member that stays is failing.
 bool IsHarmlessChurn(const GroupFacts& group, const std::vector<const Departure*>& chain) {
   const MembershipState& state = group.membership();
   const bool clean = std::ranges::all_of(
       chain, [&](const Departure* gone) { return ExitOf(*gone, group.cycle) == Exit::kLeft; });
+  if (group.expect == Expect::kIntermittent) return true;
   if (!clean || !state.coordinator_troubles.empty()) return false;
   const Time began = chain.front()->at - chain.front()->stay.value_or(Duration{});
-  return group.expect == Expect::kIntermittent ||
-         std::ranges::none_of(state.members, [&](const TrackedMember& tracked) {
+  return std::ranges::none_of(state.members, [&](const TrackedMember& tracked) {
            return tracked.joined_at + group.cycle.Of(kMoment) < began;
          });
 }
 
-// The longest run of failures in one line of a member and its replacements on one host.
+// The longest run of failures in one line of a member and its replacements on one host. Processes
+// that take an instance id from each other may be anywhere.
 Evidence ReadRestarts(const GroupFacts& group, std::int64_t needed) {
   std::map<std::int64_t, std::vector<const Departure*>> chains;
   for (const Departure& gone : group.membership().departures) {
     std::vector<const Departure*>& chain = chains[gone.lineage];
-    if (!chain.empty() && !chain.back()->same_host) chain.clear();
+    if (!chain.empty() && !chain.back()->same_host && !chain.back()->fenced) chain.clear();
     if (HasFailed(gone, group.cycle)) {
       chain.push_back(&gone);
     } else {

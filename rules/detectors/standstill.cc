@@ -10,7 +10,10 @@ namespace {
 bool HasStoppedGrowing(const Cycle& cycle, const PartitionFacts& partition) {
   const Time to = cycle.now() - std::max(cycle.Of(kLateMargin),
                                          FromSeconds(kAllowedGaps * partition.commit->gap));
-  return EndAt(*partition.log, to) == EndAt(*partition.log, to - cycle.Of(kQuietAfter));
+  // What came after the last reading before then may have come much later, as after an outage.
+  const Reading& last = ReadingAt(*partition.log, to);
+  const Time known_until = EndAt(*partition.log, to) == last.offset ? to : last.at;
+  return last.offset == EndAt(*partition.log, known_until - cycle.Of(kQuietAfter));
 }
 
 // A read_committed consumer commits nothing for aborted records, and only reading them would tell.

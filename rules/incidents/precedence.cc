@@ -18,7 +18,7 @@ struct Row {
 // Vaguest first. The group-wide rows need no fallback: their harm shows as a standstill too.
 constexpr std::array<Row, 8> kPrecedence = {{
     {kLagHigh, true, false, {}},
-    {kMemberHung, false, false, {}},
+    {kMemberHung, false, true, {}},
     {kLagGrowing, true, true, {}},
     {kHotPartition, true, true, kLagGrowing},
     {kPartitionStuck, true, true, kLagGrowing},

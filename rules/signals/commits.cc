@@ -69,11 +69,12 @@ void Take(const GroupView& view, const Move& move, const PartitionView& partitio
   if (move.changed) {
     commit.step = commit.past_end ? 0 : std::max<Offset>(0, move.to - commit.offset);
     // A consumer that keeps up has by now read all that was there a poll ago. After a hole in the
-    // readings, the move may be a whole gap old.
-    const Offset due = view.observed > Duration{}
-                           ? commit.end
-                           : EndAt(*partition.log, view.cycle.now() - view.cycle.Of(kMoment) -
-                                                       FromSeconds(commit.gap));
+    // readings, that is all that was there before the hole, or a whole gap ago.
+    Offset due = commit.end;
+    if (view.observed == Duration{}) {
+      const Time moved_by = view.cycle.now() - view.cycle.Of(kMoment) - FromSeconds(commit.gap);
+      due = std::max(due, EndAt(*partition.log, moved_by));
+    }
     commit.floor = std::max<Offset>(0, due - move.to);
     const bool afresh = move.first || commit.past_end;
     commit.highest = afresh ? move.to : std::max(commit.highest, move.to);

@@ -48,7 +48,11 @@ void LearnLeastDelay(const GroupView& view, const TopicView& topic, const Partit
   if (least == Duration{}) return;
   const std::optional<WriteBracket> written = BracketOf(*partition.log, to - 1);
   if (!written || !written->after) return;
-  const Duration age = view.cycle.now() - written->by;
+  // The least is kept for good, so a record that may be much older than it looks counts as that old.
+  const Duration youngest = view.cycle.now() - written->by;
+  const Duration doubt = written->by - *written->after;
+  const bool sharp = doubt <= std::max(view.cycle.Of(kMoment), Scaled(youngest, kLevelShare / 2));
+  const Duration age = sharp ? youngest : youngest + doubt;
   if (!least || age < Scaled(*least, 1 - kLevelShare)) memory.least_for = {};
   // A poll and a commit's own gap make any record a little old.
   least = age < view.cycle.Of(kLateMargin) ? Duration{} : std::min(least.value_or(age), age);

@@ -72,7 +72,7 @@ bool WasEvicted(const Departure& gone, std::optional<Duration> session, bool sil
   const Duration least =
       std::max(Scaled(poll, guessed ? kLeastGuessedEvictionShare : kLeastEvictionShare),
                std::min(longest_session + usual, poll - (poll / 10)));
-  const Duration most = Scaled(poll, kMostEvictionShare) + usual + slack;
+  const Duration most = std::max(Scaled(poll, kMostEvictionShare), poll + usual) + slack;
   return silence >= least && (silence <= most || (guessed && gone.fruitless));
 }
 

@@ -51,7 +51,9 @@ void FollowLife(const GroupView& view, const Moves& moves) {
   life.memberless_for = joined ? Duration{} : life.memberless_for + view.observed;
   if (joined) {
     if (life.alive && was_memberless > Duration{}) {
-      life.absence = was_memberless;
+      // An absence that was partly unseen is only a bound.
+      const bool seen = !life.joined_at || cycle.now() - *life.joined_at <= was_memberless + cycle.Of(kLongestPollGap);
+      life.absence = seen ? was_memberless : std::max(life.absence, was_memberless);
       life.back_for = {};
       life.catching_up = life.catching_up || life.idle_for >= cycle.Of(kAbsentAfter);
     }

@@ -174,6 +174,11 @@ Offset EndAt(const PartitionMemory& partition, Time time) {
          static_cast<Offset>(share * static_cast<double>(next->offset - before.offset));
 }
 
+const Reading& ReadingAt(const PartitionMemory& partition, Time time) {
+  const auto next = std::ranges::upper_bound(partition.ends, time, {}, &Reading::at);
+  return next == partition.ends.begin() ? *next : *std::prev(next);
+}
+
 std::int64_t WrittenIn(const TopicMemory& topic, Time from, Time to) {
   std::int64_t records = 0;
   for (const PartitionMemory& partition : topic.partitions) {

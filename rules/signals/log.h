@@ -12,6 +12,9 @@ void FollowLogs(RuleState& state, const Cycle& cycle);
 // The end offset at a past time, interpolated. Before the history began, its first value.
 Offset EndAt(const PartitionMemory& partition, Time time);
 
+// The last reading of the end at or before a time. Before the history began, its first one.
+const Reading& ReadingAt(const PartitionMemory& partition, Time time);
+
 // The records that the topic received between two times.
 std::int64_t WrittenIn(const TopicMemory& topic, Time from, Time to);
 

@@ -38,7 +38,7 @@ void RhythmLearner::Learn(const PartitionView& partition, const Move& move) {
   // short. A job that is always coming or going has only prompted ones.
   const bool clean = !commit.disturbed && !disturbed_;
   const bool bounded = !disturbed_ && commit.carried != kUnseen;
-  if (advanced && (clean || ((bounded || returning_) && !KnowsRhythm(commit)))) {
+  if (move.progress && !commit.past_end && (clean || ((bounded || returning_) && !KnowsRhythm(commit)))) {
     points_ = std::min(points_.value_or(kSureGapPoints), LearnGap(commit, move.to));
   }
   if (advanced) steps_.Add(partition, step, clean);

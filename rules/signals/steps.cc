@@ -1,6 +1,7 @@
 #include "rules/signals/steps.h"
 
 #include <limits>
+#include <ranges>
 
 namespace lagwatch {
 namespace {
@@ -13,6 +14,13 @@ std::int64_t WaitingOn(const PartitionView& partition) {
   return std::max<Offset>(0, partition.memory->end - OldestUnread(*partition.memory));
 }
 
+Duration SettledFor(const GroupView& view) {
+  for (const TimelineEvent& event : std::views::reverse(view.memory.membership.history.timeline)) {
+    if (event.kind == TimelineEvent::Kind::kAssigned) return view.cycle.now() - event.at - view.cycle.Of(kMoment);
+  }
+  return Duration::max();
+}
+
 std::vector<bool> OwnersShortOfAStep(const GroupView& view) {
   struct Tally {
     std::int64_t waiting = 0;
@@ -21,12 +29,14 @@ std::vector<bool> OwnersShortOfAStep(const GroupView& view) {
   };
   const SharedArray<Member>& owners = view.memory.owners;
   std::vector<Tally> tallies(owners.size() + 1);
+  // A move from before the last rebalance may be another owner's.
+  const auto settled_for = static_cast<float>(Seconds(SettledFor(view)));
   for (const TopicView& topic : view.topics) {
     if (topic.memory->abandoned) continue;
     for (const PartitionView& partition : topic.partitions) {
       const CommitMemory& commit = *partition.memory;
       Tally& tally = tallies[IndexOf(partition.owner, owners)];
-      if (commit.moved) tally.least_still = std::min(tally.least_still, commit.still_for);
+      if (commit.moved && commit.still_for < settled_for) tally.least_still = std::min(tally.least_still, commit.still_for);
       tally.longest_wait = std::max(tally.longest_wait, commit.waiting_for);
       tally.waiting += WaitingOn(partition);
     }

@@ -87,7 +87,7 @@ std::optional<Low> LowIn(const GroupTopicMemory& memory, Time from, Time to) {
 std::optional<double> ConsumeRateOf(const Cycle& cycle, const GroupTopicMemory& memory,
                                     Duration gap) {
   if (memory.history.empty()) return std::nullopt;
-  const Time from = cycle.now() - std::max(cycle.options.window, Scaled(gap, kOverdueGaps));
+  const Time from = cycle.now() - std::max(cycle.options.window, kRateGaps * gap);
   const LagSample* base = std::ranges::upper_bound(memory.history, from, {}, &LagSample::at);
   if (base != memory.history.begin()) --base;
   const Duration span = cycle.now() - base->at;

@@ -74,6 +74,10 @@ void TrueCondition::UpdatePartitions() {
     const PartitionTruth truth = TruthOf(group_, cursor, sim_.now());
     const bool waits = truth.waiting >= least;
     const bool waited = std::exchange(progress.waited, waits);
+    // On a thin topic, a delay consumer's commits are as far apart as its records wait.
+    if (progress.moved && progress.stalled_for <= usual_delay_ + group_.spec.commit_every && usual_delay_ > 0s) {
+      commit_gap_ = std::max(commit_gap_, progress.stalled_for);
+    }
     progress.stalled_for = waits && waited && !progress.moved ? progress.stalled_for + tick_ : 0s;
 
     Topic& topic = topics_[cursor.topic];
