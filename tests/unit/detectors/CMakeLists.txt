@@ -1,0 +1,1 @@
+lagwatch_test(detectors lagwatch_sim)
