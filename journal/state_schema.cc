@@ -185,6 +185,7 @@ constexpr auto kSchema<T> = std::tuple{
     Field(6, &T::same_process), Field(7, &T::same_id),    Field(8, &T::overlapped),
     Field(9, &T::fenced),       Field(10, &T::announced), Field(11, &T::consumer_protocol),
     Field(12, &T::stay),        Field(13, &T::fruitless), Field(14, &T::same_host),
+    Field(15, &T::group_size),
 };
 
 template <Is<MembershipState> T>

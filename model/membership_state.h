@@ -40,6 +40,7 @@ struct Departure {
   std::optional<Duration> stay;  // How long it had been a member, if it was seen to join.
   bool fruitless = false;        // Records waited for it throughout its stay, and still do.
   bool same_host = false;        // Whoever took its place is on its host.
+  std::int32_t group_size = 0;   // With it, or 0 if that is not known.
 
   bool operator==(const Departure&) const = default;
 };

@@ -24,6 +24,7 @@ struct PartitionFacts {
   bool owed = false;
   bool standing =
       false;  // It is owed, and records have waited for longer than the rhythm explains.
+
   bool wants_age = false;
   const CommitMemory* commit = nullptr;
   const PartitionMemory* log = nullptr;

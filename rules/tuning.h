@@ -56,6 +56,8 @@ inline constexpr std::int64_t kMostMarkers = 5;
 // Without members, only a marker and a client that commits its last record's own offset excuse
 // a lag at first sight.
 inline constexpr std::int64_t kMostIdleMarkers = 2;
+// Markers take offsets too, so steps of as many records differ by up to one part in this many.
+inline constexpr std::int64_t kMarkerSpread = 5;
 // A commit is overdue after this many of its usual gaps: one retried batch makes two, and a second
 // makes three. The half to spare covers a gap that rebalances made look longer than it is.
 inline constexpr double kOverdueGaps = 2.5;
@@ -92,6 +94,8 @@ inline constexpr int kTurnSpread = 3;
 // A small backlog on a topic that has been quiet for this long may be an aborted transaction.
 inline constexpr Windows kQuietAfter{1};
 inline constexpr std::int64_t kSmallBacklog = 100;
+// A member's silence is shorter than that, and its first part goes on the aborted records' coming.
+inline constexpr double kQuietShareOfSilence = 1.0 / 3;
 // Kafka aborts a transaction after 15 minutes at most, and Flink holds one for a checkpoint, often
 // of ten. A partition whose transactions are that long gets up to the longer time.
 inline constexpr Windows kTransactionHangsAfter{2.25};

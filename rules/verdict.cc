@@ -40,10 +40,11 @@ Assessment AssessPartition(const GroupFacts& group, const TopicFacts& topic,
   // Time that passed unseen raises no alert, and proves no health either.
   const Duration explained = topic.usual_delay + partition.patience / 2;
   if (partition.owed && group.expect != Expect::kIntermittent && partition.age &&
-      partition.age->value > std::max(explained, waited) + 2 * cycle.Of(kLateMargin) && partition.floor == 0) {
+      partition.age->value > std::max(explained, waited) + 2 * cycle.Of(kLateMargin) &&
+      partition.floor == 0) {
     return because(Verdict::kBehind, Ground::kLate);
   }
-  if (!partition.owed && waited > std::max(partition.patience, cycle.Of(kStuckAfter))) {
+  if (!partition.owed && waited > std::max(partition.patience / 2, cycle.Of(kStuckAfter))) {
     return because(Verdict::kBehind, Ground::kShortOfAStep);
   }
   return {};

@@ -62,8 +62,9 @@ HotCause CauseOfHot(const GroupFacts& group, const TopicFacts& topic,
       cause.others_late += partition.delay > group.cycle.Of(kLateMargin) ? 1 : 0;
     }
   }
-  cause.cause =
-      cause.hot_rate >= kSkewRatio * cause.usual_rate ? Cause::kSkewedInput : Cause::kSlowMember;
+  cause.cause = cause.hot_rate > 0 && cause.hot_rate >= kSkewRatio * cause.usual_rate
+                    ? Cause::kSkewedInput
+                    : Cause::kSlowMember;
   return cause;
 }
 
@@ -79,10 +80,11 @@ DeclineCause CauseOf(const GroupFacts& group, const TopicFacts& topic, const Dec
     cause.cause = Cause::kNotCatchingUp;
   } else if (before && before->input_rate > 0) {
     // While it kept up, the group read all of its input.
-    const double reads = topic.consume_rate.value_or(0);
+
     const bool fewer = topic.members > 0 && topic.members < before->members;
     const double share = fewer ? static_cast<double>(topic.members) / before->members : 1;
-    if (reads < kAsFastShare * share * before->input_rate) return cause;
+    if (topic.consume_rate && *topic.consume_rate < kAsFastShare * share * before->input_rate)
+      return cause;
     if (topic.input_rate >= kSurgeRatio * before->input_rate) {
       cause.cause = Cause::kInputSurge;
     } else if (fewer) {

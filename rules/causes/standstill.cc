@@ -130,6 +130,7 @@ StandstillCause CauseOf(const GroupFacts& group, const TopicFacts& topic,
   if (CannotCommit(cycle.snapshot, group.group)) return {.cause = Cause::kCoordinator};
   if (WaitsItsTurn(group, worst)) return {.cause = Cause::kSlowConsumers};
   if (group.group.members.empty()) {
+    if (group.life().self_assigned && standstill.maybe_aborted) return {.cause = Cause::kNoMembers};
     const StandstillCause cause = CauseWithoutMembers(group, worst);
     return cause.cause != Cause::kUnknown ? cause : CauseWithoutOwners(topic, standstill);
   }

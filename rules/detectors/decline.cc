@@ -78,20 +78,27 @@ Decline DetectDecline(const GroupFacts& group, const TopicFacts& topic,
   // already late when it stopped.
   const bool moving = std::ranges::any_of(topic.partitions, [&](const PartitionFacts& partition) {
     const bool stands = partition.standing && partition.waiting_for() > cycle.Of(kHarmAfter);
-    const Duration own = stands ? partition.delay - partition.waiting_for() - topic.usual_delay : partition.delay;
+    const Duration own =
+        stands ? partition.delay - partition.waiting_for() - topic.usual_delay : partition.delay;
     return own >= min_delay && !partition.draining;
   });
   Decline decline = {.condition = Condition::kLingering,
                      .level = moving && topic.late && memory.level_for >= cycle.Of(kLevelAfter) &&
-                              topic.consume_rate < topic.input_rate * kDrainingGain};
-  if (large && moving && excess >= min_delay) {
+                              topic.consume_rate &&
+                              *topic.consume_rate < topic.input_rate * kDrainingGain};
+  // Partitions that are read in turn show their backlogs one by one, even as the total falls.
+  const bool gaining = topic.consume_rate > topic.input_rate * kSurgeRatio;
+  if (large && moving && !gaining && excess >= min_delay) {
     decline = FindRise(group, topic, min_delay).value_or(decline);
   }
   // A rise that shows over long spans, or in a group that has long been late, has done a part of
   // its waiting.
-  const Duration waited = std::max(decline.over - (2 * cycle.Of(kTrendSpan)), memory.late_for - cycle.Of(kLevelAfter));
-  decline.wait = settings.wait.value_or(std::clamp(
-      cycle.Of(kDefaultWait) - waited, cycle.Of(kLeastDeclineWait), cycle.Of(kDefaultWait)));
+  const Duration usual = cycle.Of(kDefaultWait);
+  const Duration by_span =
+      std::max(usual + (2 * cycle.Of(kTrendSpan)) - decline.over, cycle.Of(kLeastDeclineWait));
+  const Duration by_lateness = usual + cycle.Of(kLevelAfter) - memory.late_for;
+  decline.wait =
+      settings.wait.value_or(std::clamp(std::min(by_span, by_lateness), Duration{}, usual));
   return decline;
 }
 

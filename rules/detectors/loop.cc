@@ -58,8 +58,8 @@ bool IsHarmlessChurn(const GroupFacts& group, const std::vector<const Departure*
   if (!clean || !state.coordinator_troubles.empty()) return false;
   const Time began = chain.front()->at - chain.front()->stay.value_or(Duration{});
   return std::ranges::none_of(state.members, [&](const TrackedMember& tracked) {
-           return tracked.joined_at + group.cycle.Of(kMoment) < began;
-         });
+    return tracked.joined_at + group.cycle.Of(kMoment) < began;
+  });
 }
 
 // The longest run of failures in one line of a member and its replacements on one host. Processes

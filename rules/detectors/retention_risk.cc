@@ -30,9 +30,10 @@ std::optional<double> PaceOf(const GroupFacts& group, const TopicFacts& topic,
   if (partition.backlog == 0 || !partition.commit->committed) return std::nullopt;
   const bool resting = !group.running() && group.life().idle_for >= group.cycle.Of(kRestingAfter);
   if (partition.owed && (resting || partition.standing)) return 0;
-  if (!topic.late || partition.floor == 0 || partition.log->input_rate <= 0) return std::nullopt;
+  if (!topic.late || !topic.consume_rate || partition.floor == 0 || partition.log->input_rate <= 0)
+    return std::nullopt;
   // A partition's own rate is noisy, so it overrules the topic's only if it is under half of that.
-  return std::min(topic.consume_rate.value_or(0) / topic.input_rate,
+  return std::min(*topic.consume_rate / topic.input_rate,
                   2 * partition.commit->read_rate / partition.log->input_rate);
 }
 
@@ -58,10 +59,12 @@ RetentionRisk DetectRetentionRisk(const GroupFacts& group, const TopicFacts& top
   const Duration retention = config ? config->retention.value_or(Duration::max()) : Duration::max();
   const Duration horizon =
       settings.horizon.value_or(std::min(cycle.Of(kRetentionHorizon), retention / 2));
+  const bool unsure = (topic.age && topic.age->lower_bound) ||
+                      ((topic.late || topic.standing) && !config) ||
+                      (topic.late && !topic.consume_rate);
   // Once records are being lost, it is no longer a risk. It clears at twice the horizon.
   if (topic.memory->loss.records > 0 || !topic.complete ||
-      (risk.left ? *risk.left > horizon && *risk.left <= 2 * horizon
-                 : topic.age && topic.age->lower_bound)) {
+      (risk.left ? *risk.left > horizon && *risk.left <= 2 * horizon : unsure)) {
     risk.condition = Condition::kUnknown;
   } else if (risk.left && *risk.left <= horizon) {
     risk.condition = Condition::kBad;

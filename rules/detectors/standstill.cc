@@ -1,32 +1,20 @@
 #include "rules/detectors/progress.h"
 #include "rules/signals/life.h"
-#include "rules/signals/log.h"
+#include "rules/signals/markers.h"
 
 namespace lagwatch {
 namespace {
 
-// The newest records are left out: a consumer gets until its next commit to pass an aborted tail
-// with them.
-bool HasStoppedGrowing(const Cycle& cycle, const PartitionFacts& partition) {
-  const Time to = cycle.now() - std::max(cycle.Of(kLateMargin),
-                                         FromSeconds(kAllowedGaps * partition.commit->gap));
-  // What came after the last reading before then may have come much later, as after an outage.
-  const Reading& last = ReadingAt(*partition.log, to);
-  const Time known_until = EndAt(*partition.log, to) == last.offset ? to : last.at;
-  return last.offset == EndAt(*partition.log, known_until - cycle.Of(kQuietAfter));
-}
-
-// A read_committed consumer commits nothing for aborted records, and only reading them would tell.
-// A short transaction can pass unseen, so a small backlog on a wholly quiet topic counts too.
-bool MayBeAborted(const Cycle& cycle, const TopicFacts& topic, const Standstill& standstill) {
-  const auto quiet = [&](const PartitionFacts& one) { return HasStoppedGrowing(cycle, one); };
+// A short transaction can pass unseen, so a small backlog on a wholly quiet topic may be one too.
+bool MayAllBeAborted(const Cycle& cycle, const TopicFacts& topic, const Standstill& standstill) {
+  const auto quiet = [&](const PartitionFacts& one) {
+    return HasStoppedGrowing(cycle, *one.commit, *one.log, cycle.Of(kQuietAfter));
+  };
   if (standstill.backlog <= kSmallBacklog && std::ranges::all_of(topic.partitions, quiet)) {
     return true;
   }
   return std::ranges::all_of(standstill.partitions, [&](const PartitionFacts* partition) {
-    const std::uint8_t trail = partition->commit->least_lag;
-    return (partition->log->transactional || (trail > 0 && trail <= kMostMarkers)) &&
-           quiet(*partition);
+    return MayBeAborted(cycle, *partition->commit, *partition->log, cycle.Of(kQuietAfter));
   });
 }
 
@@ -54,7 +42,7 @@ Standstill DetectStandstill(const GroupFacts& group, const TopicFacts& topic,
     }
   }
   if (standstill.worst != nullptr) {
-    standstill.maybe_aborted = MayBeAborted(group.cycle, topic, standstill);
+    standstill.maybe_aborted = MayAllBeAborted(group.cycle, topic, standstill);
   }
   return standstill;
 }

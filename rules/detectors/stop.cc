@@ -1,5 +1,6 @@
 #include "rules/detectors/progress.h"
 #include "rules/signals/life.h"
+#include "rules/signals/markers.h"
 
 namespace lagwatch {
 
@@ -23,7 +24,12 @@ Stop DetectStop(const GroupFacts& group, const RuleSettings& settings) {
     stop.backlog += topic.backlog;
     stop.topics.push_back(&topic);
     for (const PartitionFacts& partition : topic.partitions) {
-      if (partition.owed) lasted = std::max(lasted, partition.stalled_for());
+      // With no members to go by, a reader that is idle at an aborted tail looks just the same.
+      const bool doubtful =
+          life.self_assigned && HasMarkers(*partition.commit, *partition.log) &&
+          (partition.stalled_for() < cycle.Of(kStuckAfter) ||
+           MayBeAborted(cycle, *partition.commit, *partition.log, cycle.Of(kQuietAfter)));
+      if (partition.owed && !doubtful) lasted = std::max(lasted, partition.stalled_for());
     }
   }
   if (stop.backlog < std::max<std::int64_t>(1, settings.min_lag.value_or(1))) return stop;

@@ -28,7 +28,8 @@ Storm DetectStorm(std::span<const StormWitness> groups, const RuleSettings& sett
                  .coordinators = by_broker.size()};
   std::set<BrokerId> brokers;
   for (const StormWitness& group : groups) {
-    if (!group.looping || !(widespread(all) || widespread(by_broker[group.coordinator]))) continue;
+    const bool shared = group.coordinator && widespread(by_broker[group.coordinator]);
+    if (!group.looping || !(widespread(all) || shared)) continue;
     storm.groups.push_back(group.name);
     storm.condition =
         std::max(storm.condition, group.confirmed ? Condition::kBad : Condition::kSuspect);

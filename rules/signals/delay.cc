@@ -1,9 +1,20 @@
 #include "rules/signals/delay.h"
 
+#include <charconv>
+
 #include "rules/signals/log.h"
+#include "rules/signals/rhythm.h"
 
 namespace lagwatch {
 namespace {
+
+// Spring Kafka ends a retry topic's name with its delay in milliseconds.
+Duration DelayInName(std::string_view name) {
+  const std::string_view digits = name.substr(name.find_last_not_of("0123456789") + 1);
+  std::uint32_t milliseconds = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), milliseconds);
+  return Duration(milliseconds);
+}
 
 // The usual delay is the level at first sight, any lower one, or one that has lasted a day. A level
 // that a group has risen to is not usual before then, or every backlog would excuse itself.
@@ -48,14 +59,23 @@ void LearnLeastDelay(const GroupView& view, const TopicView& topic, const Partit
   if (least == Duration{}) return;
   const std::optional<WriteBracket> written = BracketOf(*partition.log, to - 1);
   if (!written || !written->after) return;
-  // The least is kept for good, so a record that may be much older than it looks counts as that old.
-  const Duration youngest = view.cycle.now() - written->by;
-  const Duration doubt = written->by - *written->after;
-  const bool sharp = doubt <= std::max(view.cycle.Of(kMoment), Scaled(youngest, kLevelShare / 2));
-  const Duration age = sharp ? youngest : youngest + doubt;
+  // The least is kept for good, so a record that may be older than it looks counts as that old.
+  const bool sharp = written->by - *written->after <= view.cycle.Of(kMoment);
+  const Duration age = view.cycle.now() - (sharp ? written->by : *written->after);
   if (!least || age < Scaled(*least, 1 - kLevelShare)) memory.least_for = {};
   // A poll and a commit's own gap make any record a little old.
   least = age < view.cycle.Of(kLateMargin) ? Duration{} : std::min(least.value_or(age), age);
+}
+
+Duration DesignedDelayOf(const GroupView& view, const TopicView& topic) {
+  const std::optional<Duration>& least = topic.memory->delay.least;
+  if (!topic.policy->retry) return least.value_or(Duration{});
+  return std::max(least.value_or(MaxCommitGapOf(view, *topic.policy)),
+                  DelayInName(topic.topic->name.view()));
+}
+
+bool IsLateByDesign(const Cycle& cycle, const TopicView& topic) {
+  return topic.policy->retry || topic.memory->delay.least_for >= cycle.Of(kLevelAfter);
 }
 
 void FollowDelay(const GroupFacts& group, const TopicFacts& topic, GroupTopicMemory& memory) {

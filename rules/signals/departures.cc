@@ -1,9 +1,37 @@
 #include "rules/signals/departures.h"
 
+#include "rules/signals/delay.h"
+#include "rules/signals/log.h"
+#include "rules/signals/markers.h"
 #include "rules/signals/membership.h"
+#include "rules/signals/steps.h"
 
 namespace lagwatch {
 namespace {
+
+// Calls `visit` with each of the member's partitions, and its topic.
+template <typename Visit>
+void ForEachOwned(const GroupView& view, const Member& member, Visit visit) {
+  for (const TopicPartitions& owned : member.assignment) {
+    const auto topic = std::ranges::lower_bound(
+        view.topics, owned.name, {}, [](const TopicView& one) -> auto& { return one.topic->name; });
+    if (topic == view.topics.end() || topic->topic->name != owned.name) continue;
+    for (const PartitionView& partition : topic->partitions) {
+      if (std::ranges::binary_search(owned.partitions, partition.memory->partition))
+        visit(*topic, partition);
+    }
+  }
+}
+
+// The part of a wait in which the partition's owner should have committed.
+float Owed(const GroupView& view, const TopicView& topic, const PartitionView& partition,
+           float wait) {
+  if (wait == 0 || !IsLateByDesign(view.cycle, topic)) return wait;
+  const auto written = BracketOf(*partition.log, OldestUnread(*partition.memory));
+  if (!written) return 0;
+  const Duration overdue = view.cycle.now() - written->by - DesignedDelayOf(view, topic);
+  return std::clamp(static_cast<float>(Seconds(overdue)), 0.0F, wait);
+}
 
 // The time since the member last moved any commit. A client may commit just as it leaves, and
 // its heir just after, so a long wait that has only now ended counts too.
@@ -13,43 +41,29 @@ std::optional<Duration> SilenceOf(const GroupView& view, const Member& member,
   std::optional<float> silence;
   std::optional<float> inherited;
   float waited = 0;
-  for (const TopicPartitions& owned : member.assignment) {
-    const GroupTopicMemory* topic = FindNamed(view.memory.topics, owned.name.view());
-    if (topic == nullptr) continue;
-    for (const CommitMemory& commit : topic->commits) {
-      if (!std::ranges::binary_search(owned.partitions, commit.partition)) continue;
-      // A wait that ended as the member arrived was not its own.
-      const bool own = !stay || FromSeconds(commit.silence_age) + cycle.options.interval < *stay;
-      const float ended = own ? commit.silence : 0;
-      const float still = std::max(commit.still_for, ended);
-      const bool waiting = commit.waiting_for > 0 || ended > 0;
-      waited = std::max({waited, 2 * commit.waiting_for, ended});
-      if (!waiting && !commit.moved) continue;
-      // A move from about the time of a handover is the previous owner's, and no sign of life.
-      const auto since =
-          OwnedSince(view.memory.membership.history, member, owned.name, commit.partition);
-      if (since && FromSeconds(still) + cycle.options.interval >= cycle.now() - *since) {
-        const auto held = static_cast<float>(Seconds(cycle.now() - *since));
-        inherited = std::max(inherited.value_or(0), std::min(still, held));
-      } else {
-        silence = std::min(silence.value_or(still), still);
-      }
+  ForEachOwned(view, member, [&](const TopicView& topic, const PartitionView& partition) {
+    const CommitMemory& commit = *partition.memory;
+    // A wait that ended as the member arrived was not its own.
+    const bool own = !stay || FromSeconds(commit.silence_age) + cycle.options.interval < *stay;
+    const float ended = own ? commit.silence : 0;
+    const float still = std::max(commit.still_for, ended);
+    if (commit.waiting_for == 0 && ended == 0 && !commit.moved) return;
+    waited =
+        std::max(waited, Owed(view, topic, partition, std::max(2 * commit.stalled_for, ended)));
+    // A move from about the time of a handover is the previous owner's, and no sign of life.
+    const auto since =
+        OwnedSince(view.memory.membership.history, member, topic.topic->name, commit.partition);
+    if (since && FromSeconds(still) + cycle.options.interval >= cycle.now() - *since) {
+      const auto held = static_cast<float>(Seconds(cycle.now() - *since));
+      inherited = std::max(inherited.value_or(0), std::min(still, held));
+    } else {
+      silence = std::min(silence.value_or(still), still);
     }
-  }
+  });
   if (!silence) silence = inherited;
   if (!silence) return std::nullopt;
   // On a quiet topic, most of the time since a commit is the producer's silence.
   return FromSeconds(std::min(*silence, waited));
-}
-
-bool HasWaitingRecords(const GroupView& view, const Member& member) {
-  return std::ranges::any_of(member.assignment, [&](const TopicPartitions& owned) {
-    const GroupTopicMemory* topic = FindNamed(view.memory.topics, owned.name.view());
-    return topic != nullptr && std::ranges::any_of(topic->commits, [&](const CommitMemory& commit) {
-             return commit.waiting_for > 0 &&
-                    std::ranges::binary_search(owned.partitions, commit.partition);
-           });
-  });
 }
 
 bool WasEvicted(const Departure& gone, std::optional<Duration> session, bool silent,
@@ -80,11 +94,27 @@ bool WasEvicted(const Departure& gone, std::optional<Duration> session, bool sil
 
 void MeasureSilence(const GroupView& view, Departure& gone) {
   gone.silence = SilenceOf(view, gone.member, gone.stay);
-  if (!gone.silence || !gone.stay) return;
-  // It cannot have been silent for longer than it was there.
-  gone.silence = std::min(*gone.silence, *gone.stay);
-  gone.fruitless = *gone.silence + view.cycle.Of(kLongestPollGap) >= *gone.stay &&
-                   HasWaitingRecords(view, gone.member);
+  if (!gone.silence) return;
+  bool waiting = false;
+  bool readable = false;
+  std::int64_t records = 0;  // That waited in its silence.
+  ForEachOwned(view, gone.member, [&](const TopicView&, const PartitionView& partition) {
+    records += WaitingOn(partition) + (partition.memory->silence > 0 ? partition.memory->step : 0);
+    if (partition.memory->waiting_for == 0) return;
+    waiting = true;
+    readable = readable || !MayBeAborted(view.cycle, *partition.memory, *partition.log,
+                                         Scaled(*gone.silence, kQuietShareOfSilence));
+  });
+  // Whoever commits every so many records had no reason to.
+  const auto step = static_cast<double>(view.memory.least_step);
+  if (step > 1 && static_cast<double>(records) < kAllowedGaps * step) return gone.silence.reset();
+  if (gone.stay) {
+    // It cannot have been silent for longer than it was there.
+    gone.silence = std::min(*gone.silence, *gone.stay);
+    gone.fruitless = waiting && *gone.silence + view.cycle.Of(kLongestPollGap) >= *gone.stay;
+  }
+  // Silence at what may be an aborted tail says nothing. The length of a stay still does.
+  if (waiting && !readable) gone.silence.reset();
 }
 
 Exit ExitOf(const Departure& gone, const Cycle& cycle) {

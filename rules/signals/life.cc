@@ -52,7 +52,8 @@ void FollowLife(const GroupView& view, const Moves& moves) {
   if (joined) {
     if (life.alive && was_memberless > Duration{}) {
       // An absence that was partly unseen is only a bound.
-      const bool seen = !life.joined_at || cycle.now() - *life.joined_at <= was_memberless + cycle.Of(kLongestPollGap);
+      const bool seen = !life.joined_at ||
+                        cycle.now() - *life.joined_at <= was_memberless + cycle.Of(kLongestPollGap);
       life.absence = seen ? was_memberless : std::max(life.absence, was_memberless);
       life.back_for = {};
       life.catching_up = life.catching_up || life.idle_for >= cycle.Of(kAbsentAfter);

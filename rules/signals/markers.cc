@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "rules/tuning.h"
+#include "rules/signals/log.h"
 
 namespace lagwatch {
 namespace {
@@ -12,6 +12,16 @@ std::uint8_t Small(std::int64_t lag) {
 }
 
 }  // namespace
+
+bool HasStoppedGrowing(const Cycle& cycle, const CommitMemory& commit, const PartitionMemory& log,
+                       Duration quiet) {
+  const Time to =
+      cycle.now() - std::max(cycle.Of(kLateMargin), FromSeconds(kAllowedGaps * commit.gap));
+  // What came after the last reading before then may have come much later, as after an outage.
+  const Reading& last = ReadingAt(log, to);
+  const Time known_until = EndAt(log, to) == last.offset ? to : last.at;
+  return last.offset == EndAt(log, known_until - quiet);
+}
 
 void SeeMarkersFirst(CommitMemory& commit, bool has_members) {
   const std::uint8_t lag = Small(commit.end - commit.offset);

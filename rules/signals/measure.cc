@@ -1,29 +1,16 @@
 #include "rules/signals/measure.h"
 
-#include <charconv>
-
 #include "rules/signals/ages.h"
+#include "rules/signals/delay.h"
 #include "rules/signals/departures.h"
 #include "rules/signals/life.h"
 #include "rules/signals/log.h"
+#include "rules/signals/markers.h"
 #include "rules/signals/rhythm.h"
 #include "rules/signals/trend.h"
 
 namespace lagwatch {
 namespace {
-
-// Spring Kafka ends a retry topic's name with its delay in milliseconds.
-Duration DelayInName(std::string_view name) {
-  const std::string_view digits = name.substr(name.find_last_not_of("0123456789") + 1);
-  std::uint32_t milliseconds = 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), milliseconds);
-  return Duration(milliseconds);
-}
-
-Duration MaxCommitGapOf(const GroupView& view, const Policy& policy) {
-  return policy.max_commit_gap.value_or(
-      view.policy->max_commit_gap.value_or(view.cycle.Of(kMaxCommitGap)));
-}
 
 // What a topic's partitions share.
 struct Expectation {
@@ -36,16 +23,10 @@ struct Expectation {
 Expectation ExpectationOf(const GroupView& view, const TopicView& topic,
                           std::optional<Duration> gap) {
   const Life& life = view.memory.life;
-  const std::optional<Duration>& least = topic.memory->delay.least;
-  Expectation expected = {.gap = gap,
-                          .unknown_gap = MaxCommitGapOf(view, *topic.policy),
-                          .by_design = least.value_or(Duration{}),
-                          .attended = ExpectOf(*view.policy, life) != Expect::kIntermittent};
-  if (topic.policy->retry) {
-    expected.by_design =
-        std::max(least.value_or(expected.unknown_gap), DelayInName(topic.topic->name.view()));
-  }
-  return expected;
+  return {.gap = gap,
+          .unknown_gap = MaxCommitGapOf(view, *topic.policy),
+          .by_design = DesignedDelayOf(view, topic),
+          .attended = ExpectOf(*view.policy, life) != Expect::kIntermittent};
 }
 
 std::vector<Duration> AdvancedAgo(const GroupFacts& group) {
@@ -84,7 +65,7 @@ class Measurer {
       topic.consume_rate = ConsumeRateOf(cycle_, *view.memory, gap.value_or(Duration{}));
     }
     const DelayMemory& delay = view.memory->delay;
-    const bool by_design = view.policy->retry || delay.least_for >= cycle_.Of(kLevelAfter);
+    const bool by_design = IsLateByDesign(cycle_, view);
     topic.usual_delay =
         std::max(delay.usual.value_or(Duration{}), by_design ? expected.by_design : Duration{});
     topic.late = topic.delay > topic.usual_delay + std::max(cycle_.Of(kLateMargin),
@@ -133,6 +114,10 @@ class Measurer {
       facts.oldest = std::min(start, facts.oldest);
       facts.backlog = commit.end - facts.oldest;
     }
+
+    // A marker may be much older than the record after it, which alone says when a delay ends.
+    if (expected.by_design > Duration{} && HasMarkers(commit, *view.log) && facts.backlog > 1)
+      ++facts.oldest;
 
     const AgeEstimate estimate =
         EstimateAge(cycle_, *topic.memory, commit.partition, *view.log, facts.oldest);

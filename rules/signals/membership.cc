@@ -63,6 +63,7 @@ class Tracker {
       Poll(first);
     }
     WatchCoordinator(heard_at);
+    NoteWhoIsMadeUpFor();
     Forget();
     roster_.Finish();
   }
@@ -213,6 +214,17 @@ class Tracker {
     if (trouble &&
         (troubles.empty() || cycle_.now() - troubles.back() >= cycle_.Of(kCoordinatorSilentFor))) {
       Remember(troubles, cycle_.now());
+    }
+  }
+
+  // Among other restarts, it can be unclear who replaced whom. A group that is whole again is not
+  // missing anybody.
+  void NoteWhoIsMadeUpFor() {
+    if (group_.state != GroupState::kStable) return;
+    for (Departure& gone : state_.departures) {
+      if (gone.replaced || gone.group_size == 0 || std::ssize(state_.members) < gone.group_size)
+        continue;
+      gone.replaced = ExitOf(gone, cycle_) == Exit::kEvicted;
     }
   }
 

@@ -34,14 +34,15 @@ void RhythmLearner::Learn(const PartitionView& partition, const Move& move) {
   commit.read_rate += (static_cast<float>(step) - (commit.read_rate * passed_)) / span;
 
   // A rebalance holds commits up or brings them forward, so a known rhythm takes only clean gaps.
-  // Until then the time from one unprompted commit to the next will do, since it is never too
-  // short. A job that is always coming or going has only prompted ones.
+  // Until then the time from one unprompted commit to the next will do. A job that is always coming
+  // or going has only prompted ones.
   const bool clean = !commit.disturbed && !disturbed_;
   const bool bounded = !disturbed_ && commit.carried != kUnseen;
-  if (move.progress && !commit.past_end && (clean || ((bounded || returning_) && !KnowsRhythm(commit)))) {
+  if (move.progress && !commit.past_end &&
+      (clean || ((bounded || returning_) && !KnowsRhythm(commit)))) {
     points_ = std::min(points_.value_or(kSureGapPoints), LearnGap(commit, move.to));
   }
-  if (advanced) steps_.Add(partition, step, clean);
+  if (move.progress) steps_.Add(partition, step, clean && advanced);
 
   if (disturbed_) {
     commit.disturbed = true;
@@ -57,7 +58,9 @@ int RhythmLearner::LearnGap(CommitMemory& commit, Offset to) const {
   // A wait is seen a poll late, and ends within one.
   const float still = commit.still_for + passed_;
   const float waited = commit.waiting_for + passed_ + interval_;
-  const float gap = std::min(still, waited) + (returning_ ? 0 : std::max(commit.carried, 0.0F));
+  // A rebalance restarts the commit timer of some clients and not of others, so the waits that it
+  // ended count by half.
+  const float gap = std::min(still, waited) + (returning_ ? 0 : std::max(commit.carried / 2, 0.0F));
   const int points = waited >= still || commit.waiting_for <= interval_ ? kSureGapPoints : 1;
   const bool known = KnowsRhythm(commit);
   if (!known) commit.evidence = static_cast<std::uint8_t>(commit.evidence + points);
@@ -66,7 +69,8 @@ int RhythmLearner::LearnGap(CommitMemory& commit, Offset to) const {
   commit.former_gap = 0;
   const float most = std::max(2 * commit.gap, odd_gap_);
   if (!known || gap <= most) {
-    commit.gap = std::max(gap, kGapDecay * commit.gap);
+    // A gap that is only a bound is no sign that the rhythm has quickened.
+    commit.gap = std::max(gap, (points == kSureGapPoints ? kGapDecay : 1) * commit.gap);
   } else if (to + kMostMarkers < commit.end - ((commit.end - commit.offset) / 4)) {
     // It came late and left much behind, which is trouble and no rhythm.
     commit.gap = most;

@@ -12,6 +12,12 @@ inline bool KnowsRhythm(const CommitMemory& commit) {
   return commit.evidence >= kKnownRhythmPoints;
 }
 
+// What stands in for a rhythm that is not known.
+inline Duration MaxCommitGapOf(const GroupView& view, const Policy& policy) {
+  return policy.max_commit_gap.value_or(
+      view.policy->max_commit_gap.value_or(view.cycle.Of(kMaxCommitGap)));
+}
+
 // Takes in one reading of a group's commits.
 class RhythmLearner {
  public:

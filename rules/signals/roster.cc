@@ -66,6 +66,7 @@ void Roster::Remove(const std::string& id, Time at) {
                          .overlapped = tracked->shadowed && !tracked->left_statically,
                          .announced = tracked->left_statically,
                          .consumer_protocol = view_.group.protocol == GroupProtocol::kConsumer};
+  departure.group_size = static_cast<std::int32_t>(state_.members.size());
   if (tracked->joined_at != Time{}) departure.stay = at - tracked->joined_at;
   MeasureSilence(view_, departure);
   // After a crash, the new process joins before the old one's session has run out.

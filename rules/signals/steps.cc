@@ -10,13 +10,10 @@ void Lower(std::int64_t& least, std::int64_t step) {
   least = least == 0 ? step : std::min(least, step);
 }
 
-std::int64_t WaitingOn(const PartitionView& partition) {
-  return std::max<Offset>(0, partition.memory->end - OldestUnread(*partition.memory));
-}
-
 Duration SettledFor(const GroupView& view) {
   for (const TimelineEvent& event : std::views::reverse(view.memory.membership.history.timeline)) {
-    if (event.kind == TimelineEvent::Kind::kAssigned) return view.cycle.now() - event.at - view.cycle.Of(kMoment);
+    if (event.kind == TimelineEvent::Kind::kAssigned)
+      return view.cycle.now() - event.at - view.cycle.Of(kMoment);
   }
   return Duration::max();
 }
@@ -36,7 +33,8 @@ std::vector<bool> OwnersShortOfAStep(const GroupView& view) {
     for (const PartitionView& partition : topic.partitions) {
       const CommitMemory& commit = *partition.memory;
       Tally& tally = tallies[IndexOf(partition.owner, owners)];
-      if (commit.moved && commit.still_for < settled_for) tally.least_still = std::min(tally.least_still, commit.still_for);
+      if (commit.moved && commit.still_for < settled_for)
+        tally.least_still = std::min(tally.least_still, commit.still_for);
       tally.longest_wait = std::max(tally.longest_wait, commit.waiting_for);
       tally.waiting += WaitingOn(partition);
     }
@@ -52,6 +50,12 @@ std::vector<bool> OwnersShortOfAStep(const GroupView& view) {
 }
 
 }  // namespace
+
+std::int64_t WaitingOn(const PartitionView& partition) {
+  const Offset offsets =
+      std::max<Offset>(0, partition.memory->end - OldestUnread(*partition.memory));
+  return partition.log->transactional ? offsets - (offsets / kMarkerSpread) : offsets;
+}
 
 void StepLearner::Add(const PartitionView& partition, std::int64_t records, bool clean) {
   if (clean) Lower(view_.memory.least_partition_step, records);
@@ -69,6 +73,10 @@ void StepLearner::Finish() const {
 
 bool ShortSteps::IsShort(const PartitionView& partition) {
   const GroupMemory& memory = view_.memory;
+  // The stall clock has already run on past the point at which a short step stops it.
+  const CommitMemory& commit = *partition.memory;
+  if (FromSeconds(commit.stalled_for - (kAllowedGaps * commit.gap)) > view_.cycle.Of(kHarmAfter))
+    return false;
   if (partition.owner == nullptr) {
     if (!memory.life.self_assigned) return false;
     // With no owners to go by, each partition may have a process of its own.

@@ -9,6 +9,9 @@
 
 namespace lagwatch {
 
+// What waits on the partition, as it counts towards a step.
+std::int64_t WaitingOn(const PartitionView& partition);
+
 // Adds up the moves of one reading by owner.
 class StepLearner {
  public:

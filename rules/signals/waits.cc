@@ -22,7 +22,7 @@ void FollowWait(const GroupView& view, const PartitionView& partition, const Mov
     commit.silence = 0;
   }
   if (move.progress) {
-    const float silence = std::min(commit.still_for, (2 * commit.waiting_for) + passed);
+    const float silence = std::min(commit.still_for, (2 * commit.stalled_for) + passed);
     if (commit.waiting_for > 0 && silence >= commit.silence) {
       commit.silence = silence;
       commit.silence_age = 0;

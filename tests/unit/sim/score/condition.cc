@@ -15,11 +15,7 @@ TrueCondition::TrueCondition(const Simulation& sim, const SimGroup& group, Durat
       updated_at_(sim.now()),
       topics_(group.topics.size()),
       histories_(group.topics.size()) {
-  const TopicSpec& log = group.topics[0]->spec;
-  if (group.spec.commit_after > 0 && log.records_per_second > 0) {
-    commit_gap_ = FromSeconds(static_cast<double>(group.spec.commit_after) * log.partitions /
-                              (log.records_per_second * (1 - log.daily_wave)));
-  }
+  UpdateCommitGap();
 }
 
 Duration TrueCondition::excess_delay() const {
@@ -40,6 +36,13 @@ void TrueCondition::UpdateClock() {
 // The longest gap that the group's settings have led to: a member commits only between batches.
 void TrueCondition::UpdateCommitGap() {
   const GroupSpec& spec = group_.spec;
+  const SimTopic& log = *group_.topics[0];
+  if (spec.commit_after > 0 && log.spec.records_per_second > 0) {
+    const auto records = static_cast<double>(spec.commit_after * std::ssize(log.partitions));
+    commit_gap_ =
+        std::max(commit_gap_,
+                 FromSeconds(records / (log.spec.records_per_second * (1 - log.spec.daily_wave))));
+  }
   for (const SimGroup::Process& process : group_.processes) {
     if (process.left_in_batch == 0 || spec.speed <= 0) continue;
     const double each = group_.pods.at(process.pod).slowdown / spec.speed;
@@ -74,8 +77,9 @@ void TrueCondition::UpdatePartitions() {
     const PartitionTruth truth = TruthOf(group_, cursor, sim_.now());
     const bool waits = truth.waiting >= least;
     const bool waited = std::exchange(progress.waited, waits);
-    // On a thin topic, a delay consumer's commits are as far apart as its records wait.
-    if (progress.moved && progress.stalled_for <= usual_delay_ + group_.spec.commit_every && usual_delay_ > 0s) {
+    // Gaps are what the group shows. On a thin topic a delay consumer's are as long as its delay,
+    // and a member that is killed before its commit starts its timer again.
+    if (progress.moved && progress.stalled_for <= usual_delay_ + (2 * group_.spec.commit_every)) {
       commit_gap_ = std::max(commit_gap_, progress.stalled_for);
     }
     progress.stalled_for = waits && waited && !progress.moved ? progress.stalled_for + tick_ : 0s;

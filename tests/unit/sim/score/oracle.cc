@@ -92,20 +92,27 @@ void Oracle::Fail(Check check, std::optional<std::size_t> topic) {
 
 void Oracle::Observe(bool disturbed) {
   condition_.Update();
-  const bool well =
-      !disturbed && condition_.excess_delay() <= Scaled(sim_.options.window, kMinDelayWindows);
+  // A process that is still in the batch for which it was evicted is hung, fault or no fault.
+  const bool hung = group_.spec.protocol != GroupProtocol::kSimple &&
+                    !std::ranges::all_of(group_.processes, &SimGroup::Process::listed);
+  const bool well = !disturbed && !hung &&
+                    condition_.excess_delay() <= Scaled(sim_.options.window, kMinDelayWindows);
   well_for_ = well ? well_for_ + condition_.tick() : 0s;
   const Report& report = sim_.report();
   if (report.at != sim_.now()) return;
 
   const bool covered = std::ranges::any_of(
       report.alerts, [this](const Alert& alert) { return Covers(alert, group_.name); });
-  const bool resolved = std::exchange(covered_, covered) && !covered;
+  told_of_.resize(condition_.topics().size());
   const GroupReport* judged = FindNamed(report.groups, group_.name.view());
   const bool healthy = judged != nullptr && judged->verdict == Verdict::kHealthy;
   const bool seeing = condition_.tick() > 0s;
   for (std::size_t i = 0; i < condition_.topics().size(); ++i) {
     const Topic& topic = condition_.topics()[i];
+    const bool resolved = told_of_[i] && !covered;
+    told_of_[i] = std::ranges::any_of(report.alerts, [&](const Alert& alert) {
+      return Covers(alert, group_.name) && (!alert.topic || alert.topic == group_.topics[i]->name);
+    });
     if (!topic.judged) continue;
     const bool outage = seeing && IsOutage(topic);
     const bool decline = seeing && IsDecline(topic);

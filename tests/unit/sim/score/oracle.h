@@ -59,7 +59,7 @@ class Oracle {
   const Simulation& sim_;
   const SimGroup& group_;
   TrueCondition condition_;
-  bool covered_ = false;
+  std::vector<bool> told_of_;  // By topic: at the last report, an alert was about it.
   bool alert_was_owed_ = false;
   Duration well_for_{};
   std::vector<Breach> breaches_;
