@@ -32,7 +32,9 @@ void ExamineDecline(const GroupFacts& group, const TopicFacts& topic, FindingSin
                : Explain(group, topic, hot, CauseOfHot(group, topic, hot));
   };
   Finding* finding = out.Add(kind, decline.condition, decline.wait, explain);
-  if (finding != nullptr && decline.level) finding->explanation = explain();
+  if (finding == nullptr) return;
+  finding->easing = decline.easing;
+  if (decline.level) finding->explanation = explain();
 }
 
 void ExamineRecords(const GroupFacts& group, const TopicFacts& topic, FindingSink& out) {

@@ -58,6 +58,8 @@ inline constexpr std::int64_t kMostMarkers = 5;
 inline constexpr std::int64_t kMostIdleMarkers = 2;
 // Markers take offsets too, so steps of as many records differ by up to one part in this many.
 inline constexpr std::int64_t kMarkerSpread = 5;
+// Chance gives one partition up to this many times its least share of its reader's step.
+inline constexpr std::int64_t kStepSpread = 2;
 // A commit is overdue after this many of its usual gaps: one retried batch makes two, and a second
 // makes three. The half to spare covers a gap that rebalances made look longer than it is.
 inline constexpr double kOverdueGaps = 2.5;
@@ -121,6 +123,8 @@ inline constexpr Windows kLevelAfter{2};
 // shows only over long spans, and fast growth should not wait for them.
 inline constexpr Windows kTrendSpan{0.5};
 inline constexpr int kLongestTrendSpans = 32;
+// A backlog that is below its high of this long may have turned, though its lows still rise.
+inline constexpr Windows kEasingWithin{0.3};
 // The default `for` of a rise that took long spans to show.
 inline constexpr Windows kLeastDeclineWait{0.4};
 // From one span to the next, lag must rise by this share of itself and of `min_delay`.

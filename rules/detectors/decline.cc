@@ -78,9 +78,9 @@ Decline DetectDecline(const GroupFacts& group, const TopicFacts& topic,
   // already late when it stopped.
   const bool moving = std::ranges::any_of(topic.partitions, [&](const PartitionFacts& partition) {
     const bool stands = partition.standing && partition.waiting_for() > cycle.Of(kHarmAfter);
-    const Duration own =
-        stands ? partition.delay - partition.waiting_for() - topic.usual_delay : partition.delay;
-    return own >= min_delay && !partition.draining;
+    const bool was_late =
+        partition.delay > partition.waiting_for() + topic.usual_delay + cycle.Of(kMoment);
+    return partition.delay >= min_delay && !partition.draining && (!stands || was_late);
   });
   Decline decline = {.condition = Condition::kLingering,
                      .level = moving && topic.late && memory.level_for >= cycle.Of(kLevelAfter) &&
@@ -90,6 +90,8 @@ Decline DetectDecline(const GroupFacts& group, const TopicFacts& topic,
   const bool gaining = topic.consume_rate > topic.input_rate * kSurgeRatio;
   if (large && moving && !gaining && excess >= min_delay) {
     decline = FindRise(group, topic, min_delay).value_or(decline);
+    decline.easing =
+        topic.backlog < HighSince(*topic.memory, cycle.now() - cycle.Of(kEasingWithin));
   }
   // A rise that shows over long spans, or in a group that has long been late, has done a part of
   // its waiting.

@@ -29,7 +29,8 @@ struct Decline {
   Duration wait{};
   std::int64_t from = 0;  // If it is rising: the floor this long ago.
   Duration over{};
-  bool level = false;  // It has stopped rising, far above the group's norm.
+  bool easing = false;  // It is below its recent high.
+  bool level = false;   // It has stopped rising, far above the group's norm.
 };
 
 // Finds a delay that keeps rising while commits move. Sawtooths, bursts that are being drained and

@@ -3,6 +3,18 @@
 #include "rules/signals/markers.h"
 
 namespace lagwatch {
+namespace {
+
+// With no members to go by, a reader that waits out its delay, or is idle at an aborted tail, looks
+// just like one that has stopped.
+bool MayBeIdle(const Cycle& cycle, const TopicFacts& topic, const PartitionFacts& partition) {
+  if (topic.usual_delay > Duration{} && partition.stalled_for() < partition.patience) return true;
+  return HasMarkers(*partition.commit, *partition.log) &&
+         (partition.stalled_for() < cycle.Of(kStuckAfter) ||
+          HasStoppedGrowing(cycle, *partition.commit, *partition.log, cycle.Of(kQuietAfter)));
+}
+
+}  // namespace
 
 Stop DetectStop(const GroupFacts& group, const RuleSettings& settings) {
   const Cycle& cycle = group.cycle;
@@ -24,12 +36,8 @@ Stop DetectStop(const GroupFacts& group, const RuleSettings& settings) {
     stop.backlog += topic.backlog;
     stop.topics.push_back(&topic);
     for (const PartitionFacts& partition : topic.partitions) {
-      // With no members to go by, a reader that is idle at an aborted tail looks just the same.
-      const bool doubtful =
-          life.self_assigned && HasMarkers(*partition.commit, *partition.log) &&
-          (partition.stalled_for() < cycle.Of(kStuckAfter) ||
-           MayBeAborted(cycle, *partition.commit, *partition.log, cycle.Of(kQuietAfter)));
-      if (partition.owed && !doubtful) lasted = std::max(lasted, partition.stalled_for());
+      if (!partition.owed || (life.self_assigned && MayBeIdle(cycle, topic, partition))) continue;
+      lasted = std::max(lasted, partition.stalled_for());
     }
   }
   if (stop.backlog < std::max<std::int64_t>(1, settings.min_lag.value_or(1))) return stop;

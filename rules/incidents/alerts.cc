@@ -46,7 +46,7 @@ class Update {
       if (other == own || other->kind == AlertKind::kLagHigh || !SameIncident(alert, *other))
         continue;
       continues = continues || (IsActive(*other) && SeverityOf(*other) >= alert.severity);
-      const bool explains = other->condition == Condition::kBad ||
+      const bool explains = (other->condition == Condition::kBad && !other->easing) ||
                             (other->condition == Condition::kLingering && other->explanation);
       if (explains && (best == nullptr || std::pair(other->condition, WeightOf(*other)) >
                                               std::pair(best->condition, WeightOf(*best)))) {

@@ -17,9 +17,10 @@ struct Finding {
   std::optional<Name> topic;
   std::shared_ptr<const Policy> policy;
   Condition condition = Condition::kClear;
-  Duration wait{};                         // Zero where a signal has done the timing.
-  std::optional<Severity> severity;        // If not the catalogue's.
-  bool worsening = false;                  // Its severity is about to rise.
+  Duration wait{};                   // Zero where a signal has done the timing.
+  std::optional<Severity> severity;  // If not the catalogue's.
+  bool worsening = false;            // Its severity is about to rise.
+  bool easing = false;  // It may be the tail of another symptom, so it renames no other alert.
   std::optional<Explanation> explanation;  // Always, for kSuspect and kBad.
 };
 

@@ -13,6 +13,9 @@ namespace {
 template <typename Visit>
 void ForEachOwned(const GroupView& view, const Member& member, Visit visit) {
   for (const TopicPartitions& owned : member.assignment) {
+    // Some assignors hand a member topics that it never asked for, and does not read.
+    if (member.subscription && !std::ranges::binary_search(*member.subscription, owned.name))
+      continue;
     const auto topic = std::ranges::lower_bound(
         view.topics, owned.name, {}, [](const TopicView& one) -> auto& { return one.topic->name; });
     if (topic == view.topics.end() || topic->topic->name != owned.name) continue;
@@ -33,10 +36,11 @@ float Owed(const GroupView& view, const TopicView& topic, const PartitionView& p
   return std::clamp(static_cast<float>(Seconds(overdue)), 0.0F, wait);
 }
 
-// The time since the member last moved any commit. A client may commit just as it leaves, and
-// its heir just after, so a long wait that has only now ended counts too.
-std::optional<Duration> SilenceOf(const GroupView& view, const Member& member,
-                                  std::optional<Duration> stay) {
+// The time since the member last moved any commit. Its heir may commit before lagwatch sees it go,
+// so a long wait that has only now ended counts too.
+std::optional<Duration> SilenceOf(const GroupView& view, const Departure& gone) {
+  const Member& member = gone.member;
+  const std::optional<Duration>& stay = gone.stay;
   const Cycle& cycle = view.cycle;
   std::optional<float> silence;
   std::optional<float> inherited;
@@ -45,7 +49,11 @@ std::optional<Duration> SilenceOf(const GroupView& view, const Member& member,
     const CommitMemory& commit = *partition.memory;
     // A wait that ended as the member arrived was not its own.
     const bool own = !stay || FromSeconds(commit.silence_age) + cycle.options.interval < *stay;
-    const float ended = own ? commit.silence : 0;
+    // Nor was it silent if it ended the wait itself, which only the offsets topic can tell.
+    const bool by_itself = view.group.tailed && partition.commit != nullptr &&
+                           partition.commit->committed_at &&
+                           *partition.commit->committed_at <= gone.at;
+    const float ended = own && !by_itself ? commit.silence : 0;
     const float still = std::max(commit.still_for, ended);
     if (commit.waiting_for == 0 && ended == 0 && !commit.moved) return;
     waited =
@@ -93,7 +101,7 @@ bool WasEvicted(const Departure& gone, std::optional<Duration> session, bool sil
 }  // namespace
 
 void MeasureSilence(const GroupView& view, Departure& gone) {
-  gone.silence = SilenceOf(view, gone.member, gone.stay);
+  gone.silence = SilenceOf(view, gone);
   if (!gone.silence) return;
   bool waiting = false;
   bool readable = false;

@@ -58,16 +58,19 @@ std::int64_t WaitingOn(const PartitionView& partition) {
 }
 
 void StepLearner::Add(const PartitionView& partition, std::int64_t records, bool clean) {
-  if (clean) Lower(view_.memory.least_partition_step, records);
+  const std::int64_t before = partition.memory->step;
+  if (clean) Lower(view_.memory.least_partition_step, std::max(records, before));
   owners_.resize(view_.memory.owners.size() + 1);
   Tally& tally = owners_[IndexOf(partition.owner, view_.memory.owners)];
   tally.records += records;
+  tally.before += before;
   tally.clean = tally.clean && clean;
 }
 
 void StepLearner::Finish() const {
   for (const Tally& tally : owners_) {
-    if (tally.clean && tally.records > 0) Lower(view_.memory.least_step, tally.records);
+    if (tally.clean && tally.records > 0)
+      Lower(view_.memory.least_step, std::max(tally.records, tally.before));
   }
 }
 
@@ -79,8 +82,8 @@ bool ShortSteps::IsShort(const PartitionView& partition) {
     return false;
   if (partition.owner == nullptr) {
     if (!memory.life.self_assigned) return false;
-    // With no owners to go by, each partition may have a process of its own.
-    if (WaitingOn(partition) < memory.least_partition_step) return true;
+    // With no owners to go by, each partition may have a process of its own, or share one unevenly.
+    if (WaitingOn(partition) < kStepSpread * (memory.least_partition_step - 1)) return true;
   }
   if (memory.least_step <= 1) return false;
   if (owners_.empty()) owners_ = OwnersShortOfAStep(view_);

@@ -12,7 +12,8 @@ namespace lagwatch {
 // What waits on the partition, as it counts towards a step.
 std::int64_t WaitingOn(const PartitionView& partition);
 
-// Adds up the moves of one reading by owner.
+// Adds up the moves of one reading by owner. It takes two small steps in a row to count: a static
+// member commits as it shuts down, before anything shows that it has.
 class StepLearner {
  public:
   explicit StepLearner(const GroupView& view) : view_(view) {}
@@ -24,6 +25,7 @@ class StepLearner {
  private:
   struct Tally {
     std::int64_t records = 0;
+    std::int64_t before = 0;  // What the same partitions' previous moves came to.
     bool clean = true;
   };
 

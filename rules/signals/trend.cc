@@ -84,6 +84,14 @@ std::optional<Low> LowIn(const GroupTopicMemory& memory, Time from, Time to) {
   return low;
 }
 
+std::int64_t HighSince(const GroupTopicMemory& memory, Time from) {
+  std::int64_t high = 0;
+  for (const LagSample& sample : memory.history) {
+    if (sample.at > from) high = std::max(high, sample.lag);
+  }
+  return high;
+}
+
 std::optional<double> ConsumeRateOf(const Cycle& cycle, const GroupTopicMemory& memory,
                                     Duration gap) {
   if (memory.history.empty()) return std::nullopt;

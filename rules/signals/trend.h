@@ -22,6 +22,9 @@ struct Low {
 };
 std::optional<Low> LowIn(const GroupTopicMemory& memory, Time from, Time to);
 
+// The greatest backlog of the samples that ended after `from`.
+std::int64_t HighSince(const GroupTopicMemory& memory, Time from);
+
 // Records a second that the group has read, over a window or three commit gaps.
 std::optional<double> ConsumeRateOf(const Cycle& cycle, const GroupTopicMemory& memory,
                                     Duration gap);

@@ -66,10 +66,12 @@ void TrueCondition::UpdatePartitions() {
     if (cursor.committed < progress.committed && tick_ > 0s) ++progress.rewinds;
     if (cursor.committed > progress.highest) progress.rewinds = 0;
     progress.moved = cursor.committed != progress.committed && progress.rewinds <= 1;
-    progress.committed = cursor.committed;
+    const bool had_commit = std::exchange(progress.committed, cursor.committed).has_value();
     progress.highest = std::max(progress.highest, cursor.committed);
     if (progress.moved) moved_topics |= SimGroup::TopicSet{1} << cursor.topic;
 
+    // Nothing says that a group which assigns itself means to read what it has never committed.
+    if (!cursor.committed && group_.spec.protocol == GroupProtocol::kSimple) continue;
     // A group that commits by count owes no commit until that many wait.
     const bool transactional = group_.topics[cursor.topic]->spec.transactional;
     const std::int64_t least =
@@ -79,7 +81,8 @@ void TrueCondition::UpdatePartitions() {
     const bool waited = std::exchange(progress.waited, waits);
     // Gaps are what the group shows. On a thin topic a delay consumer's are as long as its delay,
     // and a member that is killed before its commit starts its timer again.
-    if (progress.moved && progress.stalled_for <= usual_delay_ + (2 * group_.spec.commit_every)) {
+    if (progress.moved && had_commit &&
+        progress.stalled_for <= usual_delay_ + (2 * group_.spec.commit_every)) {
       commit_gap_ = std::max(commit_gap_, progress.stalled_for);
     }
     progress.stalled_for = waits && waited && !progress.moved ? progress.stalled_for + tick_ : 0s;
@@ -185,7 +188,8 @@ void TrueCondition::Update() {
     Topic& topic = topics_[i];
     UpdateRise(topic, histories_[i].rise);
     const bool sizeable = topic.unread >= kMinLag;
-    const bool late = topic.delay > usual_delay_ + (kLateWindows * sim_.options.window);
+    const bool late = topic.delay > usual_delay_ + std::max(kLateWindows * sim_.options.window,
+                                                            Scaled(usual_delay_, kLateShare));
     topic.sizeable_for = sizeable ? topic.sizeable_for + tick_ : 0s;
     topic.late_for = sizeable && late ? topic.late_for + tick_ : 0s;
   }

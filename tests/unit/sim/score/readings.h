@@ -49,6 +49,8 @@ inline constexpr std::int64_t kMinLag = 100;
 // stalled or late. It is stalled after a window plus three commit gaps without progress. It is late
 // when its delay has been this many windows above its norm for a window plus a commit gap.
 inline constexpr int kLateWindows = 1;
+// A long norm gets this share of itself, if that is more.
+inline constexpr double kLateShare = 0.25;
 
 // A group has recovered when the fault is gone and its delay is within KafkaLagGrowing's default
 // min_delay of its norm.

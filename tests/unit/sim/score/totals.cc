@@ -7,7 +7,7 @@
 namespace lagwatch::score {
 namespace {
 
-constexpr std::size_t kSeedsShown = 4;
+constexpr std::size_t kSeedsShown = 10;
 
 template <typename World>
 Totals PlayAll(std::uint64_t first_seed, std::uint64_t count) {
