@@ -102,7 +102,10 @@ bool Roster::Reinstate(const Member& member) {
                                       [](const Departure& one) -> auto& { return one.member.id; });
   if (gone == state_.departures.end()) return false;
   state_.members.insert(std::ranges::lower_bound(state_.members, member.id, {}, IdOf),
-                        {.member = gone->member, .lineage = gone->lineage, .replacement = true});
+                        {.member = gone->member,
+                         .joined_at = gone->stay ? gone->at - *gone->stay : Time{},
+                         .lineage = gone->lineage,
+                         .replacement = true});
   state_.departures.erase(gone);
   // The counter cannot go back once it has been published.
   state_.history.departures -=

@@ -94,6 +94,43 @@ void Rules(benchmark::State& state) {
 }
 BENCHMARK(Rules)->Arg(200)->Arg(2000)->Iterations(60)->Unit(benchmark::kMillisecond);
 
+// One group whose member has stopped committing on each of this many topics. The time for a topic
+// should not grow with their number.
+void PendingOnEveryTopic(benchmark::State& state) {
+  const SharedArray layout(std::vector{PartitionLayout{.leader = 1, .replicas = {1}, .isr = {1}}});
+  Snapshot snapshot = {.groups_complete = true};
+  Member member = {.id = "member"};
+  for (std::int64_t i = 0; i < state.range(0); ++i) {
+    const Name name("topic-" + std::to_string(100'000 + i));
+    snapshot.topics.push_back({.name = name, .layout = layout});
+    member.assignment.push_back({.name = name, .partitions = {0}});
+  }
+  Group& group = snapshot.groups.emplace_back(Group{.name = Name("group"),
+                                                    .protocol = GroupProtocol::kClassic,
+                                                    .state = GroupState::kStable,
+                                                    .members = SharedArray(std::vector{member})});
+  RuleState rules;
+  Offset end = 0;
+  const auto poll = [&](bool commit) {
+    const Time at = snapshot.at += 10s;
+    snapshot.metadata_at = group.described_at = group.commits_at = at;
+    end += 500;
+    std::vector<TopicCommits> commits;
+    for (Topic& topic : snapshot.topics) {
+      topic.offsets = SharedArray(std::vector{PartitionOffsets{.end = {{end, at}}}});
+      if (commit) commits.push_back({topic.name, SharedArray(std::vector{Commit{.offset = end}})});
+    }
+    if (commit) group.commits = SharedArray(std::move(commits));
+    return std::ssize(Evaluate(rules, snapshot, {}).alerts);
+  };
+  for (int i = 0; i < 100; ++i) poll(i < 65);
+  while (state.KeepRunning()) {
+    if (poll(false) < state.range(0)) state.SkipWithError("an alert is not pending");
+  }
+  state.SetItemsProcessed(state.iterations() * state.range(0));
+}
+BENCHMARK(PendingOnEveryTopic)->Arg(150)->Arg(1500)->Iterations(20)->Unit(benchmark::kMillisecond);
+
 void Page(benchmark::State& state) {
   const BusyCluster cluster(state.range(0));
   while (state.KeepRunning()) {

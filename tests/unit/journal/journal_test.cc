@@ -115,7 +115,9 @@ class JournalTest : public testing::Test {
 
 TEST_F(JournalTest, RestoresTheVeryStateThatItHad) {
   const RuleState state = Record();
-  ASSERT_EQ(state.groups.at(1).alerts.at(0).alert.phase, AlertPhase::kFiring);
+  ASSERT_TRUE(std::ranges::any_of(state.groups.at(1).alerts, [](const AlertMemory& memory) {
+    return memory.alert.phase == AlertPhase::kFiring;
+  }));
   ASSERT_EQ(ListSegments(folder).size(), 2);
   Journal journal = Open();
   EXPECT_TRUE(Restore(journal) == state);

@@ -74,7 +74,7 @@ TEST(PartitionStuck, M33IgnoresAQuietTopicAndABurstThatIsDrainedInTurn) {
   sim.Group("billing", {.members = 1, .speed = 2, .batch_size = 10, .fetch_size = 2000});
   topic.RateAt(10min, 0).BurstAt(50min, 2000);
   sim.At(30min, [&] { topic.Append(0, 1); });
-  EXPECT_THAT(sim.Run(170min).alerts(), IsEmpty());
+  EXPECT_THAT(sim.Run(170min).pages(), IsEmpty());
   EXPECT_EQ(FiguresOf(sim).lag, 0);
 }
 

@@ -104,7 +104,9 @@ TEST_F(NamedFault, BusyMember) {
 TEST_F(NamedFault, OpenTransaction) {
   Begin();
   topic->partitions[0].held_at = topic->partitions[0].end();
-  EXPECT_THAT(Pages(), ElementsAre("KafkaTransactionHanging:open_transaction"));
+  // One is the topic's, and one that of the group that waits.
+  EXPECT_THAT(Pages(), ElementsAre("KafkaTransactionHanging:open_transaction",
+                                   "KafkaTransactionHanging:open_transaction"));
 }
 
 }  // namespace

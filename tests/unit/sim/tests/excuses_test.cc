@@ -54,7 +54,7 @@ TEST(DuplicateInstanceId, IsALoopAcrossHosts) {
   SimGroup& group = sim.Group("billing", {.static_members = true});
   sim.Run(30min);
   sim.Every(1min, [&] {
-    std::string& host = group.pods[0].host;
+    std::string& host = group.processes.front().member.host;
     host = host == "10.9.0.1" ? "10.9.0.2" : "10.9.0.1";
     group.Replace(0);
   });

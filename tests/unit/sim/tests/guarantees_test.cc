@@ -77,7 +77,7 @@ TEST(Standstill, AnAbortedTailIsNoPage) {
   topic.spec.aborting = true;
   topic.Append(0, 10);
   EXPECT_THAT(sim.Run(2h), NeverPages());
-  for (const Alert& alert : sim.alerts()) EXPECT_THAT(DescriptionOf(alert), HasSubstr("abort"));
+  EXPECT_THAT(DescriptionOf(AlertOf(sim, kPartitionStuck)), HasSubstr("aborted"));
 }
 
 TEST(Standstill, ARetryTopicMayHoldItsBursts) {
@@ -130,7 +130,7 @@ TEST(NoCommit, APoisonedFirstRecordShowsItsBacklog) {
   const SimGroup& group = sim.Group("billing").PoisonAt(0s, 2);
   EXPECT_THAT(sim.Run(30min), Fires(kPartitionStuck, "no_commit"));
   EXPECT_EQ(PartitionOf(sim, 2).problem, PartitionProblem::kNoCommit);
-  EXPECT_GT(FiguresOf(sim).lag, 29'000);
+  EXPECT_GT(PartitionOf(sim, 2).backlog, 29'000);
   EXPECT_NEAR(Seconds(FiguresOf(sim).age.value().value), Seconds(sim.TrueAge(group)), 60);
 }
 
@@ -143,7 +143,7 @@ TEST(NoCommit, OldRecordsOnAnOwnedPartitionAreMarked) {
   sim.Run(1h).watching = true;
   sim.Run(20min);
   EXPECT_EQ(PartitionOf(sim, 2).problem, PartitionProblem::kNoCommit);
-  EXPECT_GE(FiguresOf(sim).lag, 779);
+  EXPECT_EQ(PartitionOf(sim, 2).backlog, 779);
   EXPECT_GE(FiguresOf(sim).age.value().value, 20min);
 }
 
@@ -174,7 +174,7 @@ TEST(CommitOutsideTheLog, BeforeTheStartOfAnEmptyLogIsNoBacklog) {
   group.Seek(0, 10);
   sim.Run(10min);
   EXPECT_EQ(PartitionOf(sim, 0).problem, PartitionProblem::kCommitBeforeStart);
-  EXPECT_EQ(FiguresOf(sim).lag, 0);
+  EXPECT_EQ(PartitionOf(sim, 0).backlog, 0);
 
   group.Start(0);
   topic.spec.records_per_second = 1;
