@@ -119,6 +119,8 @@ inline constexpr RealTime kLateMargin{std::chrono::minutes(1)};
 inline constexpr double kLevelShare = 0.2;
 // A delay that has been level for this long is level.
 inline constexpr Windows kLevelAfter{2};
+// A rise that has slowed to this share of its pace has ended. Input varies by less than that.
+inline constexpr double kLevelPace = 0.25;
 // Trends are judged over three spans of this length, and of twice that, and so on. Slow growth
 // shows only over long spans, and fast growth should not wait for them.
 inline constexpr Windows kTrendSpan{0.5};

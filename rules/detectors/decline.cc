@@ -24,6 +24,17 @@ Duration GapOf(const GroupFacts& group, const TopicFacts& topic) {
   return group.expect == Expect::kIntermittent ? std::max(gap, group.life().absence) : gap;
 }
 
+// Long spans go on showing a rise after it has ended. One that lasts shows in its last part too.
+bool HasLevelled(const GroupFacts& group, const TopicFacts& topic, const Decline& rise,
+                 Duration at_least) {
+  const Time now = group.cycle.now();
+  const Duration recent = std::max(group.cycle.Of(kLevelAfter), at_least);
+  const std::optional<Low> low = LowIn(*topic.memory, now - recent, now);
+  if (!low || rise.over <= recent) return false;
+  const double pace = static_cast<double>(topic.floor - rise.from) / Seconds(rise.over);
+  return static_cast<double>(topic.floor - low->floor) < kLevelPace * pace * Seconds(recent);
+}
+
 // Compares the lows of three spans with each other and with the present. A group that commits
 // rarely has no time for three, and shows no dips between its commits, so two do. The longest
 // span that shows a rise says how long it has lasted.
@@ -54,6 +65,7 @@ std::optional<Decline> FindRise(const GroupFacts& group, const TopicFacts& topic
       found = {.condition = Condition::kBad, .from = before->floor, .over = 2 * span};
     }
   }
+  if (found) found->level = HasLevelled(group, topic, *found, 2 * shortest);
   return found;
 }
 
@@ -89,7 +101,9 @@ Decline DetectDecline(const GroupFacts& group, const TopicFacts& topic,
   // Partitions that are read in turn show their backlogs one by one, even as the total falls.
   const bool gaining = topic.consume_rate > topic.input_rate * kSurgeRatio;
   if (large && moving && !gaining && excess >= min_delay) {
+    const bool level = decline.level;
     decline = FindRise(group, topic, min_delay).value_or(decline);
+    decline.level = decline.level && level;
     decline.easing =
         topic.backlog < HighSince(*topic.memory, cycle.now() - cycle.Of(kEasingWithin));
   }

@@ -30,9 +30,15 @@ AgeEstimate EstimateAge(const Cycle& cycle, const GroupTopicMemory& memory, Part
     const Duration value = std::clamp(age, least, most);
     return AgeEstimate{.age = {.value = value}, .likely = value, .ask = ask};
   };
+  const auto before = static_cast<double>(bracket->end - oldest);
   if (bracket->after &&
       (most - least <= cycle.Of(kExactAge) || most - least <= Scaled(least, kExactAgeShare))) {
-    return exact((least + most) / 2, false);
+    // A record's place in its bracket shows a rise of less than a poll.
+    AgeEstimate estimate = exact((least + most) / 2, false);
+    if (bracket->rate > 0) {
+      estimate.likely = std::min(most, least + FromSeconds((before - 0.5) / bracket->rate));
+    }
+    return estimate;
   }
   const auto known = std::ranges::lower_bound(memory.ages, partition, {}, &KnownAge::partition);
   if (known != memory.ages.end() && known->partition == partition && known->written_at != Time{}) {
@@ -41,7 +47,6 @@ AgeEstimate EstimateAge(const Cycle& cycle, const GroupTopicMemory& memory, Part
       return exact(known->asked_at - known->written_at, true);
     }
   }
-  const auto before = static_cast<double>(bracket->end - oldest);
   const double rate = bracket->after ? bracket->rate : log.input_rate;
   const double earlier = rate > 0 ? std::min(before / rate, Seconds(cycle.Of(kDay))) : 0;
   return {.age = {.value = least, .lower_bound = true},

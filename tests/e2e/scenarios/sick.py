@@ -303,7 +303,9 @@ def offsets_expiring(stage: Stage) -> None:
     member.stop()
 
 
-@scenario(Expected("KafkaTransactionHanging", "open_transaction", OUTAGE), partitions=1)
+@scenario(
+    Expected("KafkaTransactionHanging", "open_transaction", OUTAGE, on_topic_too=True), partitions=1
+)
 def open_transaction(stage: Stage) -> None:
     stage.rate(10)
     stage.join()

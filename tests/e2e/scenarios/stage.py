@@ -31,6 +31,7 @@ class Expected:
     within: float  # Windows from the fault.
     severities: tuple[str, ...] = ("warning", "critical")
     holds: bool = True  # No fault is ever mended, so most alerts must fire to the end.
+    on_topic_too: bool = False  # The topic gets one, for its producer, and the group another.
 
     def __str__(self) -> str:
         return f"{self.alert}:{self.cause}"

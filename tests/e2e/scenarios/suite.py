@@ -17,7 +17,7 @@ from harness.system import Process
 
 import scenarios.healthy
 import scenarios.sick  # noqa: F401
-from scenarios.stage import SCENARIOS, Over, Scenario, Stage
+from scenarios.stage import SCENARIOS, Expected, Over, Scenario, Stage
 
 MODES = ("auto", "never")
 SECONDS = 125
@@ -65,10 +65,16 @@ class Outcome:
         named = [f"{alert['name']}:{'+'.join(alert['causes'])}" for alert in alerts]
         if not expected:
             return ", ".join(named) if case.name in self.groups[mode] else "not watched"
+        if alerts and set(named) != {str(expected)}:
+            return ", ".join(named)
+        scopes = [alerts]
+        if expected.on_topic_too:
+            scopes = [[a for a in alerts if bool(a["group"]) == own] for own in (True, False)]
+        return ", ".join(filter(None, (self._mistimed(case, expected, mode, s) for s in scopes)))
+
+    def _mistimed(self, case: Scenario, expected: Expected, mode: str, alerts: list[Any]) -> str:
         if not alerts:
             return "missed"
-        if set(named) != {str(expected)}:
-            return ", ".join(named)
         if len(alerts) > 1 and not _is_later_step_up(alerts):
             return f"notified {len(alerts)} times"
         if alerts[0]["severity"] not in expected.severities:
