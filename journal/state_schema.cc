@@ -211,11 +211,12 @@ constexpr auto kSchema<T> = std::tuple{
 
 template <Is<GroupMemory> T>
 constexpr auto kSchema<T> = std::tuple{
-    Field(0, &T::name),       Field(1, &T::commits_at),
-    Field(2, &T::life),       Field(3, &T::membership),
-    Field(4, &T::owners),     Field(5, &T::commits),
-    Field(6, &T::topics),     Field(7, &T::alerts),
-    Field(8, &T::least_step), Field(9, &T::least_partition_step),
+    Field(0, &T::name),          Field(1, &T::commits_at),
+    Field(2, &T::life),          Field(3, &T::membership),
+    Field(4, &T::owners),        Field(5, &T::commits),
+    Field(6, &T::topics),        Field(7, &T::alerts),
+    Field(8, &T::least_step),    Field(9, &T::least_partition_step),
+    Field(10, &T::awaits_steps),
 };
 
 template <Is<BrokerMemory> T>

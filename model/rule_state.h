@@ -243,6 +243,7 @@ struct GroupMemory {
   // The fewest records that a member has committed at once, in all and on one partition, or 0.
   std::int64_t least_step = 0;
   std::int64_t least_partition_step = 0;
+  bool awaits_steps = false;  // It has been seen to leave less than that waiting, and go on.
 
   bool operator==(const GroupMemory&) const = default;
 };

@@ -14,7 +14,9 @@ constexpr double Seconds(Duration duration) {
 }
 
 constexpr Duration FromSeconds(double seconds) {
-  return std::chrono::round<Duration>(std::chrono::duration<double>(seconds));
+  // std::chrono::round breaks ties to even, which takes a tenth of the rules' time.
+  const double ticks = seconds * Duration::period::den;
+  return Duration(static_cast<Duration::rep>(ticks < 0 ? ticks - 0.5 : ticks + 0.5));
 }
 
 constexpr Duration Scaled(Duration duration, double factor) {

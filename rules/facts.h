@@ -70,6 +70,13 @@ struct TopicFacts {
   bool judged() const { return !memory->abandoned && policy->expect != Expect::kIgnore; }
 };
 
+// Of one member's partitions, on all topics.
+struct OwnerFacts {
+  Duration advanced_ago = Duration::max();     // Since progress on one that is not standing now.
+  Duration median_wait{};                      // Among those with a backlog.
+  Duration least_late_wait = Duration::max();  // Among those that are late.
+};
+
 struct GroupFacts {
   const Cycle& cycle;
   const Group& group;
@@ -81,9 +88,8 @@ struct GroupFacts {
   Duration patience{};                 // How long a wait its rhythm could explain at the very most.
   const Departure* evicted = nullptr;  // Its last member, if Kafka evicted it and none is left.
   std::vector<TopicFacts> topics;      // By name.
-  // How long ago each of `memory.owners`, and after them nobody, last made progress on a partition
-  // that is not standing now. Empty unless some partition is owed a commit.
-  std::vector<Duration> advanced_ago;
+  // For each of `memory.owners`, and after them nobody. Empty unless a commit is owed somewhere.
+  std::vector<OwnerFacts> owners;
 
   const Name& name() const { return group.name; }
   const Life& life() const { return memory.life; }

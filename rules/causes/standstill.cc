@@ -86,24 +86,14 @@ StandstillCause CauseWithoutOwners(const TopicFacts& topic, const Standstill& st
 // the longest, where a bad record's stands out from the rest.
 bool WaitsItsTurn(const GroupFacts& group, const PartitionFacts& worst) {
   if (!worst.commit->moved || (worst.owner == nullptr && !group.life().self_assigned)) return false;
-  std::vector<Duration> waits;
-  bool works_on_backlog = false;
-  for (const TopicFacts& topic : group.topics) {
-    for (const PartitionFacts& other : topic.partitions) {
-      if (other.owner != worst.owner || other.backlog == 0) continue;
-      waits.push_back(other.waiting_for());
-      works_on_backlog = works_on_backlog || (other.delay > group.cycle.Of(kLateMargin) &&
-                                              other.waiting_for() < worst.waiting_for() / 2);
-    }
-  }
-  const auto median = waits.begin() + ((std::ssize(waits) - 1) / 2);
-  std::ranges::nth_element(waits, median);
-  return works_on_backlog && worst.waiting_for() <= kTurnSpread * *median;
+  const OwnerFacts& owner = group.owners[IndexOf(worst.owner, group.memory.owners)];
+  return owner.least_late_wait < worst.waiting_for() / 2 &&
+         worst.waiting_for() <= kTurnSpread * owner.median_wait;
 }
 
 RecordEvidence RecordEvidenceOf(const GroupFacts& group, const TopicFacts& topic,
                                 const PartitionFacts& worst) {
-  if (IsSince(group.advanced_ago[IndexOf(worst.owner, group.memory.owners)], worst)) {
+  if (IsSince(group.owners[IndexOf(worst.owner, group.memory.owners)].advanced_ago, worst)) {
     return RecordEvidence::kOwnerAdvances;
   }
   const auto since = OwnedSince(group.membership().history, *worst.owner, topic.name(), worst.id);
@@ -150,7 +140,7 @@ StandstillCause CauseOf(const GroupFacts& group, const TopicFacts& topic,
   }
   if (worst.owner == nullptr) return {.cause = Cause::kNoOwner};
   if (!worst.commit->committed) return {.cause = Cause::kNoCommit};
-  if (!IsSince(std::ranges::min(group.advanced_ago), worst)) {
+  if (!IsSince(std::ranges::min(group.owners, {}, &OwnerFacts::advanced_ago).advanced_ago, worst)) {
     return {.cause = Cause::kHungHandler};
   }
   const RecordEvidence record = RecordEvidenceOf(group, topic, worst);

@@ -29,20 +29,6 @@ Expectation ExpectationOf(const GroupView& view, const TopicView& topic,
           .attended = ExpectOf(*view.policy, life) != Expect::kIntermittent};
 }
 
-std::vector<Duration> AdvancedAgo(const GroupFacts& group) {
-  const auto waits = [](const TopicFacts& topic) { return topic.longest_wait > Duration{}; };
-  if (std::ranges::none_of(group.topics, waits)) return {};
-  std::vector<Duration> ago(group.memory.owners.size() + 1, Duration::max());
-  for (const TopicFacts& topic : group.topics) {
-    for (const PartitionFacts& partition : topic.partitions) {
-      if (!partition.commit->moved || partition.standing) continue;
-      Duration& own = ago[IndexOf(partition.owner, group.memory.owners)];
-      own = std::min(own, partition.still_for());
-    }
-  }
-  return ago;
-}
-
 class Measurer {
  public:
   Measurer(const GroupView& view, const std::vector<bool>& draining)
@@ -191,6 +177,33 @@ Rhythms RhythmsOf(const GroupView& view) {
   return rhythms;
 }
 
+std::vector<OwnerFacts> OwnersOf(const GroupFacts& group) {
+  const auto owed = [](const TopicFacts& topic) { return topic.longest_wait > Duration{}; };
+  if (std::ranges::none_of(group.topics, owed)) return {};
+  std::vector<OwnerFacts> owners(group.memory.owners.size() + 1);
+  std::vector<std::vector<Duration>> waits(owners.size());
+  const Duration late = group.cycle.Of(kLateMargin);
+  for (const TopicFacts& topic : group.topics) {
+    for (const PartitionFacts& partition : topic.partitions) {
+      const std::size_t index = IndexOf(partition.owner, group.memory.owners);
+      OwnerFacts& owner = owners[index];
+      if (partition.commit->moved && !partition.standing)
+        owner.advanced_ago = std::min(owner.advanced_ago, partition.still_for());
+      if (partition.backlog == 0) continue;
+      waits[index].push_back(partition.waiting_for());
+      if (partition.delay > late)
+        owner.least_late_wait = std::min(owner.least_late_wait, partition.waiting_for());
+    }
+  }
+  for (std::size_t i = 0; i < owners.size(); ++i) {
+    if (waits[i].empty()) continue;
+    const auto median = waits[i].begin() + ((std::ssize(waits[i]) - 1) / 2);
+    std::ranges::nth_element(waits[i], median);
+    owners[i].median_wait = *median;
+  }
+  return owners;
+}
+
 GroupFacts Measure(const GroupView& view, const Rhythms& rhythms,
                    const std::vector<bool>& draining) {
   GroupFacts facts = {.cycle = view.cycle,
@@ -212,7 +225,7 @@ GroupFacts Measure(const GroupView& view, const Rhythms& rhythms,
   for (std::size_t i = 0; i < view.topics.size(); ++i) {
     facts.topics.push_back(measurer.Topic(view.topics[i], rhythms.topics[i]));
   }
-  facts.advanced_ago = AdvancedAgo(facts);
+  facts.owners = OwnersOf(facts);
   return facts;
 }
 

@@ -16,6 +16,9 @@ struct Rhythms {
 
 Rhythms RhythmsOf(const GroupView& view);
 
+// GroupFacts::owners, from the rest.
+std::vector<OwnerFacts> OwnersOf(const GroupFacts& group);
+
 GroupFacts Measure(const GroupView& view, const Rhythms& rhythms,
                    const std::vector<bool>& draining);
 

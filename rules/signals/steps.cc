@@ -18,10 +18,11 @@ Duration SettledFor(const GroupView& view) {
   return Duration::max();
 }
 
-std::vector<bool> OwnersShortOfAStep(const GroupView& view) {
+std::vector<StepWait> StepWaitsOf(const GroupView& view) {
   struct Tally {
     std::int64_t waiting = 0;
     float longest_wait = 0;
+    float gap = 0;
     float least_still = std::numeric_limits<float>::max();
   };
   const SharedArray<Member>& owners = view.memory.owners;
@@ -36,17 +37,27 @@ std::vector<bool> OwnersShortOfAStep(const GroupView& view) {
       if (commit.moved && commit.still_for < settled_for)
         tally.least_still = std::min(tally.least_still, commit.still_for);
       tally.longest_wait = std::max(tally.longest_wait, commit.waiting_for);
+      tally.gap = std::max(tally.gap, commit.gap);
       tally.waiting += WaitingOn(partition);
     }
   }
-  std::vector<bool> short_of_a_step(tallies.size());
+  std::vector<StepWait> waits(tallies.size());
   const auto moment = static_cast<float>(Seconds(view.cycle.Of(kMoment)));
   for (std::size_t i = 0; i < tallies.size(); ++i) {
+    const Tally& tally = tallies[i];
     // A commit takes in all that its member has read.
-    const bool passed_over = tallies[i].least_still + moment < tallies[i].longest_wait;
-    short_of_a_step[i] = tallies[i].waiting < view.memory.least_step && !passed_over;
+    const bool passed_over = tally.least_still + moment < tally.longest_wait;
+    // Steady input makes a timer's steps alike too. But when input stops, whoever counts is left
+    // with a remainder, and a timer with none.
+    const bool rested = tally.least_still < settled_for && tally.least_still - tally.longest_wait >
+                                                               (kOverdueGaps * tally.gap) + moment;
+    if (rested && !view.memory.awaits_steps) {
+      waits[i] = StepWait::kDoesNotCount;
+    } else if (std::max<std::int64_t>(tally.waiting, 1) < view.memory.least_step && !passed_over) {
+      waits[i] = StepWait::kShort;
+    }
   }
-  return short_of_a_step;
+  return waits;
 }
 
 }  // namespace
@@ -59,6 +70,9 @@ std::int64_t WaitingOn(const PartitionView& partition) {
 
 void StepLearner::Add(const PartitionView& partition, std::int64_t records, bool clean) {
   const std::int64_t before = partition.memory->step;
+  const float excused = partition.memory->waiting_for - partition.memory->stalled_for;
+  if (partition.memory->floor <= kMostMarkers && FromSeconds(excused) > view_.cycle.Of(kHarmAfter))
+    view_.memory.awaits_steps = true;
   if (clean) Lower(view_.memory.least_partition_step, std::max(records, before));
   owners_.resize(view_.memory.owners.size() + 1);
   Tally& tally = owners_[IndexOf(partition.owner, view_.memory.owners)];
@@ -80,14 +94,14 @@ bool ShortSteps::IsShort(const PartitionView& partition) {
   const CommitMemory& commit = *partition.memory;
   if (FromSeconds(commit.stalled_for - (kAllowedGaps * commit.gap)) > view_.cycle.Of(kHarmAfter))
     return false;
-  if (partition.owner == nullptr) {
-    if (!memory.life.self_assigned) return false;
-    // With no owners to go by, each partition may have a process of its own, or share one unevenly.
-    if (WaitingOn(partition) < kStepSpread * (memory.least_partition_step - 1)) return true;
-  }
-  if (memory.least_step <= 1) return false;
-  if (owners_.empty()) owners_ = OwnersShortOfAStep(view_);
-  return owners_[IndexOf(partition.owner, memory.owners)];
+  if (memory.least_step <= 1 && memory.least_partition_step <= 1) return false;
+  if (partition.owner == nullptr && !memory.life.self_assigned) return false;
+  if (owners_.empty()) owners_ = StepWaitsOf(view_);
+  const StepWait wait = owners_[IndexOf(partition.owner, memory.owners)];
+  // With no owners to go by, each partition may have a process of its own, or share one unevenly.
+  return wait == StepWait::kShort ||
+         (wait == StepWait::kWhole && partition.owner == nullptr &&
+          WaitingOn(partition) < kStepSpread * (memory.least_partition_step - 1));
 }
 
 }  // namespace lagwatch

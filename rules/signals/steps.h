@@ -33,6 +33,9 @@ class StepLearner {
   std::vector<Tally> owners_;
 };
 
+// What waits for an owner: a whole step, less than one, or any amount for one that does not count.
+enum class StepWait { kWhole, kShort, kDoesNotCount };
+
 // Says which partitions have less waiting than the group has ever committed at once.
 class ShortSteps {
  public:
@@ -42,7 +45,7 @@ class ShortSteps {
 
  private:
   const GroupView& view_;
-  std::vector<bool> owners_;  // By IndexOf. Worked out when first needed.
+  std::vector<StepWait> owners_;  // By IndexOf. Worked out when first needed.
 };
 
 }  // namespace lagwatch

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "rules/signals/log.h"
+#include "rules/signals/measure.h"
 
 namespace lagwatch {
 namespace {
@@ -297,7 +298,6 @@ void GroupFixture::Sum() {
   orders.delay = orders.longest_wait = {};
   orders.age = Age{};
   orders.standing = false;
-  billing.advanced_ago.assign(memory.owners.size() + 1, Duration::max());
   for (const PartitionFacts& partition : orders.partitions) {
     orders.backlog += partition.backlog;
     orders.floor += partition.floor;
@@ -305,10 +305,8 @@ void GroupFixture::Sum() {
     orders.age->value = std::max(orders.age->value, partition.age->value);
     orders.standing = orders.standing || partition.standing;
     orders.longest_wait = std::max(orders.longest_wait, partition.waiting_for());
-    Duration& advanced = billing.advanced_ago[IndexOf(partition.owner, memory.owners)];
-    if (!partition.standing) advanced = std::min(advanced, partition.still_for());
   }
-  if (orders.longest_wait == 0s) billing.advanced_ago.clear();
+  billing.owners = OwnersOf(billing);
   orders.late =
       orders.delay >
       orders.usual_delay + std::max(cycle.Of(kLateMargin), Scaled(orders.usual_delay, kLevelShare));

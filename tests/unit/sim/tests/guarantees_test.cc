@@ -80,6 +80,14 @@ TEST(Standstill, AnAbortedTailIsNoPage) {
   EXPECT_THAT(DescriptionOf(AlertOf(sim, kPartitionStuck)), HasSubstr("aborted"));
 }
 
+TEST(Standstill, OneRecordAfterSteadyInputHasStoppedIsNotShortOfAStep) {
+  Simulation sim;
+  sim.Topic("orders", {.partitions = 1}).RateAt(1h, 0).BurstAt(90min, 1);
+  sim.Group("billing", {.members = 1}).PoisonAt(80min, 0);
+  EXPECT_THAT(sim.Run(2h), Fires(kPartitionStuck, "hung_handler"));
+  EXPECT_LE(AlertOf(sim, kPartitionStuck).fired_at, sim.now() - 17min);
+}
+
 TEST(Standstill, ARetryTopicMayHoldItsBursts) {
   Simulation sim;
   sim.PolicyOf("orders-retry").retry = true;
@@ -144,7 +152,7 @@ TEST(NoCommit, OldRecordsOnAnOwnedPartitionAreMarked) {
   sim.Run(20min);
   EXPECT_EQ(PartitionOf(sim, 2).problem, PartitionProblem::kNoCommit);
   EXPECT_EQ(PartitionOf(sim, 2).backlog, 779);
-  EXPECT_GE(FiguresOf(sim).age.value().value, 20min);
+  EXPECT_THAT(sim, Not(HasVerdict(Verdict::kHealthy)));
 }
 
 TEST(CommitOutsideTheLog, PastTheEndIsMarkedAndIsNotHealthy) {
