@@ -15,6 +15,7 @@ void ListPartitions(const GroupFacts& group, const TopicFacts& topic, GroupTopic
     const bool waits = partition.age && partition.age->value > Duration{} &&
                        !(group.dormant() && partition.age->lower_bound);
     if (problem != PartitionProblem::kNone || waits) {
+      report.partitions.reserve(topic.partitions.size());
       PartitionReport& own = report.partitions.emplace_back(
           PartitionReport{.partition = partition.id, .problem = problem, .age = partition.age});
       if (!partition.commit->committed) {

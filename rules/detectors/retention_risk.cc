@@ -37,6 +37,19 @@ std::optional<double> PaceOf(const GroupFacts& group, const TopicFacts& topic,
                   2 * partition.commit->read_rate / partition.log->input_rate);
 }
 
+void FindFirstToLose(const GroupFacts& group, const TopicFacts& topic, RetentionRisk& risk) {
+  for (const PartitionFacts& partition : topic.partitions) {
+    const std::optional<double> pace = PaceOf(group, topic, partition);
+    const auto seconds =
+        pace ? SecondsLeft(group.cycle, *topic.topic, partition, *pace) : std::nullopt;
+    if (!seconds) continue;
+    const Duration left = FromSeconds(std::clamp(*seconds, 0.0, 1e9));
+    if (risk.left && *risk.left <= left) continue;
+    risk.left = left;
+    risk.partition = partition.id;
+  }
+}
+
 }  // namespace
 
 RetentionRisk DetectRetentionRisk(const GroupFacts& group, const TopicFacts& topic,
@@ -46,15 +59,7 @@ RetentionRisk DetectRetentionRisk(const GroupFacts& group, const TopicFacts& top
   RetentionRisk risk = {.condition = topic.complete ? Condition::kClear : Condition::kUnknown,
                         .wait = cycle.WaitOf(settings)};
   if (topic.backlog == 0 || (config && !config->deletes)) return risk;
-  for (const PartitionFacts& partition : topic.partitions) {
-    const std::optional<double> pace = PaceOf(group, topic, partition);
-    const auto seconds = pace ? SecondsLeft(cycle, *topic.topic, partition, *pace) : std::nullopt;
-    if (!seconds) continue;
-    const Duration left = FromSeconds(std::clamp(*seconds, 0.0, 1e9));
-    if (risk.left && *risk.left <= left) continue;
-    risk.left = left;
-    risk.partition = partition.id;
-  }
+  if (!group.running() || topic.late || topic.standing) FindFirstToLose(group, topic, risk);
 
   const Duration retention = config ? config->retention.value_or(Duration::max()) : Duration::max();
   const Duration horizon =

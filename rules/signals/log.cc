@@ -189,7 +189,10 @@ std::int64_t WrittenIn(const TopicMemory& topic, Time from, Time to) {
 
 std::optional<WriteBracket> BracketOf(const PartitionMemory& partition, Offset offset) {
   const std::vector<Reading>& ends = partition.ends;
-  const auto next = std::ranges::upper_bound(ends, offset, {}, &Reading::offset);
+  // Most groups are within the last poll.
+  const bool recent = ends.size() > 1 && ends[ends.size() - 2].offset <= offset;
+  const auto next = std::ranges::upper_bound(recent ? ends.end() - 1 : ends.begin(), ends.end(),
+                                             offset, {}, &Reading::offset);
   if (next == ends.end()) return std::nullopt;
   if (next == ends.begin()) return WriteBracket{.by = next->at, .end = next->offset};
   const Reading& before = *std::prev(next);

@@ -26,15 +26,18 @@ std::int64_t SkippedAtFirst(const GroupView& view, const PartitionView& partitio
   return commit.highest - std::max<Offset>(0, commit.lost_up_to);
 }
 
-bool IsSkip(const GroupView& view, const CommitMemory& commit, Offset to) {
+bool NobodyIsThere(const GroupView& view) {
   const Life& life = view.memory.life;
+  if (!view.group.members.empty() || !view.group.records.empty() || life.self_assigned)
+    return false;
   // Polling can miss the whole run of a short job.
   const bool job = ExpectOf(*view.policy, life) == Expect::kIntermittent ||
                    life.back_for < view.cycle.Of(kShortStay);
-  const bool nobody_there = view.group.members.empty() && view.group.records.empty() &&
-                            life.alive && !life.self_assigned &&
-                            life.idle_for >= view.cycle.Of(kMoment) && (view.group.tailed || !job);
-  if (nobody_there) return true;
+  return life.alive && life.idle_for >= view.cycle.Of(kMoment) && (view.group.tailed || !job);
+}
+
+bool IsSkip(const GroupView& view, const CommitMemory& commit, Offset to) {
+  if (NobodyIsThere(view)) return true;
   if (to < commit.end) return false;
   const bool out_of_range = commit.lost_up_to > commit.offset + kMostMarkers;
   const bool too_fast = (commit.disturbed || view.disturbed) && KnowsRhythm(commit) &&

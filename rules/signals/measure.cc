@@ -87,7 +87,8 @@ class Measurer {
     facts.patience =
         std::max(Scaled(gap, kOverdueGaps), expected.gap ? Duration{} : expected.unknown_gap);
     const Duration allowed = (facts.patience / 2) + cycle_.options.interval;
-    const bool overdue = (expected.attended ? facts.waiting_for() : facts.stalled_for()) > allowed;
+    const Duration waited = commit.waiting_for > 0 ? facts.waiting_for() : Duration{};
+    const bool overdue = (expected.attended ? waited : facts.stalled_for()) > allowed;
     facts.owed = commit.waiting_for > 0 && facts.backlog > 0 && !facts.at_open_transaction &&
                  !view_.group.commits.empty() && !(overdue && steps_.IsShort(view));
     // With no commit, the group may have started at the end. Only once it has failed to commit
@@ -110,7 +111,7 @@ class Measurer {
     facts.age = estimate.age;
     facts.wants_age = estimate.ask;
     // What the last commit left behind had been waiting before this wait began.
-    const Duration aged = std::max(Duration{}, estimate.likely - facts.waiting_for());
+    const Duration aged = std::max(Duration{}, estimate.likely - waited);
     if (expected.gap && commit.floor > 0) facts.patience -= std::min(aged, gap);
     if (expected.by_design > Duration{}) {
       facts.patience = std::max(facts.patience, expected.by_design + cycle_.Of(kPastDelay) - aged);
@@ -119,12 +120,13 @@ class Measurer {
     if (facts.at_open_transaction) return facts;
 
     facts.floor = std::min(commit.floor, facts.backlog);
-    Duration explained = FromSeconds(commit.still_for);
     if (facts.standing) {
       facts.floor = std::max(facts.floor, EndAt(*view.log, cycle_.now() - allowed) - facts.oldest);
-      explained = allowed;
     }
-    if (facts.floor > 0) facts.delay = std::max(Duration{}, estimate.likely - explained);
+    if (facts.floor > 0) {
+      const Duration explained = facts.standing ? allowed : facts.still_for();
+      facts.delay = std::max(Duration{}, estimate.likely - explained);
+    }
     return facts;
   }
 

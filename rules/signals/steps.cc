@@ -71,10 +71,12 @@ std::int64_t WaitingOn(const PartitionView& partition) {
 void StepLearner::Add(const PartitionView& partition, std::int64_t records, bool clean) {
   const std::int64_t before = partition.memory->step;
   const float excused = partition.memory->waiting_for - partition.memory->stalled_for;
-  if (partition.memory->floor <= kMostMarkers && FromSeconds(excused) > view_.cycle.Of(kHarmAfter))
+  if (excused > 0 && partition.memory->floor <= kMostMarkers &&
+      FromSeconds(excused) > view_.cycle.Of(kHarmAfter)) {
     view_.memory.awaits_steps = true;
+  }
   if (clean) Lower(view_.memory.least_partition_step, std::max(records, before));
-  owners_.resize(view_.memory.owners.size() + 1);
+  if (owners_.empty()) owners_.resize(view_.memory.owners.size() + 1);
   Tally& tally = owners_[IndexOf(partition.owner, view_.memory.owners)];
   tally.records += records;
   tally.before += before;
