@@ -70,8 +70,8 @@ void Write(Packer& out, const T& value) {
   } else if constexpr (std::is_same_v<T, Name>) {
     Write(out, value.view());
   } else if constexpr (std::is_same_v<T, std::string> || std::is_same_v<T, std::string_view>) {
-    const auto size = static_cast<std::uint32_t>(value.size());
-    out.pack_bin(size).pack_bin_body(value.data(), size);
+    out.pack_bin(static_cast<std::uint32_t>(value.size()))
+        .pack_bin_body(value.data(), static_cast<std::uint32_t>(value.size()));
   } else if constexpr (kIsA<T, std::optional>) {
     if (value) return Write(out, *value);
     out.pack_nil();

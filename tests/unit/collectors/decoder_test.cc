@@ -109,7 +109,7 @@ TEST(Decoder, ReadsEveryVersionOfAClassicSubscription) {
   const std::string topics = "\0\0\0\3\0\1y\0\1x\0\1y"s;
   const std::string null = "\xFF\xFF\xFF\xFF";
   const std::string owned = "\0\0\0\1\0\1z\0\0\0\1\0\0\0\0"s;
-  for (const char version : {0, 1, 2, 3, 4}) {
+  for (char version = 0; version <= 4; ++version) {
     for (const std::string& bytes :
          {"\0\0"s + topics + "\0\0\0\2hi"s, "\0\1"s + topics + null + owned,
           "\0\2"s + topics + null + owned + null, "\0\3"s + topics + null + owned + null + "\0\1r"s,
