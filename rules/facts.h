@@ -74,7 +74,7 @@ struct TopicFacts {
 struct OwnerFacts {
   Duration advanced_ago = Duration::max();     // Since progress on one that is not standing now.
   Duration median_wait{};                      // Among those with a backlog.
-  Duration least_late_wait = Duration::max();  // Among those that are late.
+  Duration least_late_wait = Duration::max();  // Among those that were late when they last moved.
 };
 
 struct GroupFacts {

@@ -105,7 +105,11 @@ bool WasRetakenInVain(const GroupFacts& group, const PartitionFacts& partition,
     const Duration since = cycle.now() - gone->at;
     const bool heir_itself =
         gone->fruitless && partition.waiting_for() > since + *gone->stay + cycle.Of(kLateMargin);
-    return heir_itself || (partition.owner != nullptr && partition.standing &&
+    // A cooperative heir gives it up when the evicted member returns, and then holds up the round
+    // that would hand it out again.
+    const bool taken =
+        partition.owner != nullptr || group.membership().rebalancing_for > Duration{};
+    return heir_itself || (taken && partition.standing &&
                            std::min(since, group.life().back_for) >= cycle.Of(kHeirFailsAfter));
   });
 }

@@ -193,7 +193,10 @@ std::vector<OwnerFacts> OwnersOf(const GroupFacts& group) {
         owner.advanced_ago = std::min(owner.advanced_ago, partition.still_for());
       if (partition.backlog == 0) continue;
       waits[index].push_back(partition.waiting_for());
-      if (partition.delay > late)
+      const CommitMemory& commit = *partition.commit;
+      const Time late_before = group.cycle.now() - partition.still_for() - late;
+      if (partition.delay > late &&
+          commit.offset - commit.step < EndAt(*partition.log, late_before))
         owner.least_late_wait = std::min(owner.least_late_wait, partition.waiting_for());
     }
   }

@@ -219,11 +219,12 @@ def crash_loop(stage: Stage) -> None:
 @scenario(loop("member_restarts", 3.5), ALL)
 def restart_loop(stage: Stage) -> None:
     stage.rate(10)
-    stage.join(0)
-    # Static members are given a session that outlasts a restart.
-    session = 12 if stage.case.protocol == "static" else 0
+    # Static members are given a session that outlasts a restart. The rest commit more slowly than
+    # the clients' own delays vary, or polling could take such a delay for a lost session.
+    how = {"session": 12} if stage.case.protocol == "static" else {"commit_every": 1.5}
+    stage.join(0, commit_every=how.get("commit_every", 0.5))
     while True:
-        member = stage.join(1, session=session)
+        member = stage.join(1, **how)
         stage.wait(7)
         member.stop()
         stage.wait(4)

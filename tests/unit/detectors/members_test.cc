@@ -147,6 +147,15 @@ TEST_F(LoopTest, OneEvictionIsEnoughOnceItsPartitionWasTakenUpInVain) {
   EXPECT_EQ(Detect().condition, kClear);
 }
 
+TEST_F(LoopTest, APartitionBetweenTwoCooperativeRoundsHasBeenTakenUp) {
+  Depart(1, Exit::kEvicted, {4min});
+  SetMembers({Pod(0), Pod(1, {}), Pod(2)});
+  Stall(3, 9min);
+  EXPECT_EQ(Detect().condition, kClear);
+  membership.rebalancing_for = 3min;
+  EXPECT_EQ(Detect().condition, kBad);
+}
+
 TEST_F(LoopTest, FollowsMinCountAndFor) {
   settings = {.wait = 2min, .min_count = 5};
   Depart(2, Exit::kLost, {9min, 7min, 5min, 3min});
@@ -245,6 +254,12 @@ TEST_F(IdleMembersTest, OneMemberWithNoPartitionIsEnough) {
   EXPECT_EQ(Detect().wait, 5min);
   settings.wait = 1h;
   EXPECT_EQ(Detect().wait, 1h);
+}
+
+TEST_F(IdleMembersTest, PartitionsAreNotTooFewWhileSomeHaveNoOwner) {
+  SetMembers({Pod(0), Pod(1), Pod(2, {})});
+  EXPECT_EQ(Detect().condition, kClear);
+  EXPECT_EQ(Detect().count, 1);
 }
 
 TEST_F(IdleMembersTest, AGroupThatOwnsNothingAtAllHasNoSpares) {

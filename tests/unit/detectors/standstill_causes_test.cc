@@ -170,6 +170,13 @@ TEST_F(StandstillCauseTest, ASlowMemberTakesItsPartitionsInTurn) {
   EXPECT_EQ(Why().cause, Cause::kPoisonRecord);
 }
 
+TEST_F(StandstillCauseTest, PartitionsThatKeptUpUntilEachStoppedAreNotReadInTurn) {
+  SetMembers({Pod(0, {0, 1, 2, 3, 4, 5})});
+  StallAll(270s);
+  Stall(5, 10min);
+  EXPECT_NE(Why().cause, Cause::kSlowConsumers);
+}
+
 TEST_F(StandstillCauseTest, AnEvictionExplainsOnlyTheEvictedMembersPartitions) {
   StallPod1();
   Depart(0, Exit::kEvicted, {8min});
