@@ -28,8 +28,7 @@ std::optional<double> SecondsLeft(const Cycle& cycle, const Topic& topic,
 std::optional<double> PaceOf(const GroupFacts& group, const TopicFacts& topic,
                              const PartitionFacts& partition) {
   if (partition.backlog == 0 || !partition.commit->committed) return std::nullopt;
-  const bool resting = !group.running() && group.life().idle_for >= group.cycle.Of(kRestingAfter);
-  if (partition.owed && (resting || partition.standing)) return 0;
+  if (partition.owed && (!group.running() || partition.standing)) return 0;
   if (!topic.late || !topic.consume_rate || partition.floor == 0 || partition.log->input_rate <= 0)
     return std::nullopt;
   // A partition's own rate is noisy, so it overrules the topic's only if it is under half of that.
@@ -59,13 +58,15 @@ RetentionRisk DetectRetentionRisk(const GroupFacts& group, const TopicFacts& top
   RetentionRisk risk = {.condition = topic.complete ? Condition::kClear : Condition::kUnknown,
                         .wait = cycle.WaitOf(settings)};
   if (topic.backlog == 0 || (config && !config->deletes)) return risk;
-  if (!group.running() || topic.late || topic.standing) FindFirstToLose(group, topic, risk);
+  const bool trails = topic.late || topic.standing;
+  if (!group.running() || trails) FindFirstToLose(group, topic, risk);
+  // A group that has only just gone has a headroom, and may well be restarting.
+  if (risk.left && !trails && group.life().idle_for < cycle.Of(kRestingAfter)) return risk;
 
   const Duration retention = config ? config->retention.value_or(Duration::max()) : Duration::max();
   const Duration horizon =
       settings.horizon.value_or(std::min(cycle.Of(kRetentionHorizon), retention / 2));
-  const bool unsure = (topic.age && topic.age->lower_bound) ||
-                      ((topic.late || topic.standing) && !config) ||
+  const bool unsure = (topic.age && topic.age->lower_bound) || (trails && !config) ||
                       (topic.late && !topic.consume_rate);
   // Once records are being lost, it is no longer a risk. It clears at twice the horizon.
   if (topic.memory->loss.records > 0 || !topic.complete ||

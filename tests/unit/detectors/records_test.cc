@@ -47,6 +47,15 @@ TEST_F(RetentionRiskTest, AShortRetentionWarnsAtHalfOfIt) {
   EXPECT_EQ(StuckFor(20min), kBad);
 }
 
+TEST_F(RetentionRiskTest, AGroupThatHasJustGoneHasAHeadroomAndIsNotAtRisk) {
+  settings.horizon = 24h;
+  BeAway(10s);
+  EXPECT_EQ(Detect().left, 24h - 10s);
+  EXPECT_EQ(Detect().condition, kClear);
+  BeAway(3min);
+  EXPECT_EQ(Detect().condition, kBad);
+}
+
 TEST_F(RetentionRiskTest, FollowsHorizonAndFor) {
   settings = {.wait = 1min, .horizon = 6h};
   EXPECT_THAT(StuckFor(18h - 1s), NeitherFiresNorResolves());
