@@ -72,6 +72,23 @@ StandstillCause CauseWithoutMembers(const GroupFacts& group, const PartitionFact
   return {};
 }
 
+// The wait is from while the group had no members, and it has not had its chance since.
+bool IsJustBack(const GroupFacts& group, const PartitionFacts& worst) {
+  const Life& life = group.life();
+  const Duration absent = group.cycle.Of(kAbsentAfter);
+  return life.absence >= absent && worst.stalled_for() >= life.back_for + absent &&
+         life.back_for < std::max(group.cycle.Of(kStuckAfter), worst.patience);
+}
+
+// A group that evictions emptied had not stopped, so no other alert has spoken for that time.
+const Departure* EvictionSince(const GroupFacts& group, Time since) {
+  const std::vector<Departure>& departures = group.membership().departures;
+  const auto evicted = std::ranges::find_if(departures, [&](const Departure& gone) {
+    return gone.at >= since && ExitOf(gone, group.cycle) == Exit::kEvicted;
+  });
+  return evicted == departures.end() ? nullptr : &*evicted;
+}
+
 // A group that commits without joining shows no owners, so only the pattern can tell.
 StandstillCause CauseWithoutOwners(const TopicFacts& topic, const Standstill& standstill) {
   const bool topic_moves = std::ranges::any_of(topic.partitions, [&](const PartitionFacts& other) {
@@ -128,11 +145,9 @@ StandstillCause CauseOf(const GroupFacts& group, const TopicFacts& topic,
     if (ExitOf(*gone, cycle) == Exit::kEvicted)
       return {.cause = Cause::kPollTimeout, .evicted = gone};
   }
-  // The wait is from while the group was away, and it has not had its chance since.
-  const Life& life = group.life();
-  if (life.absence >= cycle.Of(kAbsentAfter) &&
-      worst.stalled_for() >= life.back_for + cycle.Of(kAbsentAfter) &&
-      life.back_for < std::max(cycle.Of(kStuckAfter), worst.patience)) {
+  if (IsJustBack(group, worst)) {
+    const Departure* evicted = EvictionSince(group, cycle.now() - worst.waiting_for());
+    if (evicted != nullptr) return {.cause = Cause::kPollTimeout, .evicted = evicted};
     return {.cause = Cause::kNoMembers, .absent = true};
   }
   if (const Member* stranger = StrangerOf(group, topic, worst)) {

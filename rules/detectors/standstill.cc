@@ -5,6 +5,13 @@
 namespace lagwatch {
 namespace {
 
+// Input can have been quiet only since the wait began, and what a commit may yet take in does not
+// count. A rare commit leaves little of the wait, so half of that will do.
+Duration QuietNeeded(const Cycle& cycle, const PartitionFacts& partition) {
+  const Duration seen = partition.waiting_for() - FromSeconds(kAllowedGaps * partition.commit->gap);
+  return std::clamp(seen / 2, cycle.Of(kQuietAfter) / 2, cycle.Of(kQuietAfter));
+}
+
 // A short transaction can pass unseen, so a small backlog on a wholly quiet topic may be one too.
 bool MayAllBeAborted(const Cycle& cycle, const TopicFacts& topic, const Standstill& standstill) {
   const auto quiet = [&](const PartitionFacts& one) {
@@ -14,7 +21,7 @@ bool MayAllBeAborted(const Cycle& cycle, const TopicFacts& topic, const Standsti
     return true;
   }
   return std::ranges::all_of(standstill.partitions, [&](const PartitionFacts* partition) {
-    return MayBeAborted(cycle, *partition->commit, *partition->log, cycle.Of(kQuietAfter));
+    return MayBeAborted(cycle, *partition->commit, *partition->log, QuietNeeded(cycle, *partition));
   });
 }
 

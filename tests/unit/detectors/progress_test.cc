@@ -109,6 +109,16 @@ TEST_F(StandstillTest, ATailMayBeAbortedOnceATransactionalPartitionStopsGrowing)
   EXPECT_FALSE(Detect().maybe_aborted);
 }
 
+TEST_F(StandstillTest, ARareCommitLeavesTimeToSeeThatInputHasStopped) {
+  CommitEvery(4min);
+  LogAt(3).transactional = true;
+  Stall(3, 10min);
+  EXPECT_FALSE(Detect().maybe_aborted);
+  StopInput(3, 10min);
+  EXPECT_EQ(Detect().condition, kBad);
+  EXPECT_TRUE(Detect().maybe_aborted);
+}
+
 TEST_F(StandstillTest, OnlyASmallBacklogOnAQuietTopicMayBeAnUnseenTransaction) {
   for (std::size_t i = 0; i < kPartitions; ++i) StopInput(i, 10min);
   Stall(3, 10min, 100);

@@ -222,6 +222,16 @@ TEST_F(StandstillCauseTest, AGroupThatIsBackHasTwoWindowsBeforeItsHandlerIsBlame
   EXPECT_EQ(Why().cause, Cause::kHungHandler);
 }
 
+TEST_F(StandstillCauseTest, AGroupThatEvictionsEmptiedWasNeverAway) {
+  StallAll(11min);
+  Stall(0, 12min);
+  life.absence = 6min;
+  life.back_for = 10s;
+  Depart(2, Exit::kEvicted, {6min});
+  EXPECT_EQ(Why().cause, Cause::kPollTimeout);
+  EXPECT_FALSE(Why().absent);
+}
+
 TEST_F(StandstillCauseTest, AGroupThatNeverJoinsIsJudgedByWhatStandsStill) {
   SetMembers({});
   life.self_assigned = true;
