@@ -69,6 +69,16 @@ std::optional<Decline> FindRise(const GroupFacts& group, const TopicFacts& topic
   return found;
 }
 
+// A long norm has a wide margin, which a rising delay would take long to cross. So within that
+// margin, the delay must also have stopped rising.
+bool IsNearNorm(const Cycle& cycle, const TopicFacts& topic, Duration least) {
+  const Duration over = topic.delay - topic.usual_delay;
+  if (over <= std::max(least, Scaled(topic.usual_delay, kExactAgeShare))) return true;
+  if (over > Scaled(topic.usual_delay, kLevelShare)) return false;
+  const auto low = LowIn(*topic.memory, cycle.now() - cycle.Of(kLevelAfter), cycle.now());
+  return !low || topic.delay <= low->delay + least;
+}
+
 }  // namespace
 
 Decline DetectDecline(const GroupFacts& group, const TopicFacts& topic,
@@ -76,8 +86,7 @@ Decline DetectDecline(const GroupFacts& group, const TopicFacts& topic,
   const Cycle& cycle = group.cycle;
   const Duration min_delay = settings.min_delay.value_or(cycle.Of(kMinDelay));
   // It clears at half of what it fires at, so that it does not flap.
-  const Duration near = std::max(min_delay / 2, Scaled(topic.usual_delay, kLevelShare));
-  if (topic.delay <= topic.usual_delay + near || 2 * topic.floor < settings.min_lag.value_or(0)) {
+  if (IsNearNorm(cycle, topic, min_delay / 2) || 2 * topic.floor < settings.min_lag.value_or(0)) {
     return {.condition = topic.complete ? Condition::kClear : Condition::kUnknown};
   }
 

@@ -6,7 +6,8 @@ HungMembers DetectHungMembers(const GroupFacts& group, const RuleSettings& setti
   HungMembers hung = {.wait = group.cycle.WaitOf(settings)};
   if (group.group.members.empty()) return hung;
   for (const Departure& gone : group.membership().departures) {
-    if (!gone.replaced && ExitOf(gone, group.cycle) == Exit::kEvicted)
+    // The length of a stay can name the cause of a standstill, and is too little for an alert.
+    if (!gone.replaced && gone.silence && ExitOf(gone, group.cycle) == Exit::kEvicted)
       hung.members.push_back(&gone);
   }
   if (!hung.members.empty()) hung.condition = Condition::kBad;

@@ -23,8 +23,7 @@ std::pair<std::string, std::string> ReasonFor(const GroupFacts& group, const Loo
   }
   const Departure& gone = *loop.failures.back();
   const std::string who = Describe(gone.member);
-  const std::string silence =
-      gone.silence > Duration{} ? Say(" after committing nothing for {}", *gone.silence) : "";
+  const std::string silence = SaySilence(gone);
   switch (cause) {
     case Cause::kPollTimeout:
       return {Say("Likely max.poll.interval.ms{}: {} left{}, {}.",
@@ -117,8 +116,8 @@ Explanation Explain(const GroupFacts& group, const HungMembers& hung) {
                      CountOf(std::ssize(hung.members), "member")),
       .evidence = Say("{} was evicted {} ago, after committing nothing for {}, which fits "
                       "max.poll.interval.ms{}. It has not returned, and the group is down to {}.",
-                      Describe(gone.member), group.cycle.now() - gone.at,
-                      gone.silence.value_or(Duration{}), SayLimit(gone.member.poll_timeout),
+                      Describe(gone.member), group.cycle.now() - gone.at, *gone.silence,
+                      SayLimit(gone.member.poll_timeout),
                       CountOf(std::ssize(group.group.members), "member")),
       .advice =
           "Its process is probably still running, and passes its probes. Take a thread "

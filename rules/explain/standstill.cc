@@ -55,9 +55,9 @@ Reason ReasonFor(const GroupFacts& group, const TopicFacts& topic, const Standst
       return {"Its partition of __consumer_offsets cannot be written, so every commit fails.",
               "Look at the brokers, not at the consumers."};
     case Cause::kPollTimeout:
-      return {Say("Likely max.poll.interval.ms{}: {} was evicted after committing nothing for {}.",
+      return {Say("Likely max.poll.interval.ms{}: {} was evicted{}.",
                   SayLimit(cause.evicted->member.poll_timeout), Describe(cause.evicted->member),
-                  cause.evicted->silence.value_or(Duration{})),
+                  SaySilence(*cause.evicted)),
               "If that process still runs, take a thread dump and restart it. " +
                   AdviseOnSlowBatches(group, cause.evicted->member)};
     case Cause::kNoMembers:

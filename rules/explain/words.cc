@@ -55,6 +55,10 @@ std::string SayLimit(const std::optional<Duration>& timeout) {
   return timeout ? Say(" ({})", *timeout) : "";
 }
 
+std::string SaySilence(const Departure& gone) {
+  return gone.silence > Duration{} ? Say(" after committing nothing for {}", *gone.silence) : "";
+}
+
 std::string SayRewinds(const Rewind& rewind) {
   return Say("Its commit on partition {} keeps going back: {} times, last from {} to {}.",
              std::to_string(rewind.partition), rewind.count, rewind.from, rewind.to);

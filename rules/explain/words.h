@@ -23,6 +23,9 @@ std::string SayAge(const std::optional<Age>& age);
 // " (5m)", or nothing if it is not known.
 std::string SayLimit(const std::optional<Duration>& timeout);
 
+// " after committing nothing for 5m", or nothing if no silence was seen.
+std::string SaySilence(const Departure& gone);
+
 // "Its commit on partition 3 keeps going back: 4 times, last from 900 to 100."
 std::string SayRewinds(const Rewind& rewind);
 

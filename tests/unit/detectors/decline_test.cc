@@ -87,6 +87,14 @@ TEST_F(DeclineTest, MoreInputToADelayConsumerIsNoRise) {
   EXPECT_EQ(Detect().condition, kBad);
 }
 
+TEST_F(DeclineTest, ARiseOnALongNormShowsAtOnceAndASmallStepIsOverOnceLevel) {
+  orders.usual_delay = 30min;
+  LagWas({{8min, 30min, 108'000}, {0s, 34min, 122'400}});
+  EXPECT_EQ(Detect().condition, kBad);
+  LagWas({{20min, 30min, 108'000}, {12min, 34min, 122'400}, {0s, 34min, 122'400}});
+  EXPECT_EQ(Detect().condition, kClear);
+}
+
 TEST_F(DeclineTest, PartitionsThatStandStillAreNotDeclining) {
   ASSERT_EQ(AfterRising(8min, 8min, 28'800), kBad);
   StallAll(8min);

@@ -235,6 +235,13 @@ TEST_F(HungMembersTest, AnUnknownSilenceOrRhythmIsNoEviction) {
   EXPECT_EQ(AfterSilence(5min), kClear);
 }
 
+TEST_F(HungMembersTest, AStayOfThePollIntervalAtAnAbortedTailIsNoHang) {
+  gone().stay = 5min;
+  gone().fruitless = true;
+  EXPECT_EQ(AfterSilence(5min), kBad);
+  EXPECT_EQ(AfterSilence(std::nullopt), kClear);
+}
+
 TEST_F(HungMembersTest, NeedsTheRestOfTheGroupToGoOn) {
   SetMembers({});
   EXPECT_EQ(Detect().condition, kClear);
