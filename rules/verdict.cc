@@ -14,6 +14,16 @@ bool HadTimeToCommit(const GroupFacts& group, const TopicFacts& topic,
   return waited > std::max(usual, group.cycle.Of(kLateMargin));
 }
 
+// No rhythm explains a wait for nobody. But a rebalance may leave a partition unowned for a moment.
+bool HasNoOwner(const GroupFacts& group, const PartitionFacts& partition) {
+  if (partition.owner != nullptr || !partition.owed || group.group.state != GroupState::kStable)
+    return false;
+  const Duration margin = group.cycle.Of(kLateMargin);
+  const std::vector<Time>& rebalances = group.membership().rebalanced_at;
+  const bool settled = rebalances.empty() || group.cycle.now() - rebalances.back() > margin;
+  return partition.waiting_for() > margin && (partition.standing || settled);
+}
+
 Assessment AssessPartition(const GroupFacts& group, const TopicFacts& topic,
                            const PartitionFacts& partition) {
   const Cycle& cycle = group.cycle;
@@ -29,7 +39,8 @@ Assessment AssessPartition(const GroupFacts& group, const TopicFacts& topic,
   }
   // A restart holds a partition up for a moment, and that is no lateness.
   const Duration waited = partition.waiting_for();
-  if (partition.standing && waited > std::max(cycle.Of(kHarmAfter), 2 * cycle.Of(kLateMargin))) {
+  if ((partition.standing || problem == PartitionProblem::kNoOwner) &&
+      waited > std::max(cycle.Of(kHarmAfter), 2 * cycle.Of(kLateMargin))) {
     return because(Verdict::kBehind, Ground::kStanding);
   }
   if (problem == PartitionProblem::kNoCommit) return because(Verdict::kBehind, Ground::kNoCommit);
@@ -133,11 +144,7 @@ PartitionProblem ProblemOf(const GroupFacts& group, const TopicFacts& topic,
       partition.log->held_for >= group.cycle.Of(kTransactionShownAfter)) {
     return kOpenTransaction;
   }
-  if (partition.owner == nullptr && partition.standing &&
-      group.group.state == GroupState::kStable &&
-      partition.waiting_for() > group.cycle.Of(kLateMargin)) {
-    return kNoOwner;
-  }
+  if (HasNoOwner(group, partition)) return kNoOwner;
   if (!commit.committed && RecordsIn(partition) > 0 && HadTimeToCommit(group, topic, partition)) {
     return kNoCommit;
   }

@@ -36,6 +36,16 @@ TEST_P(NamedCause, NoOwnerOfNewPartitions) {
   EXPECT_EQ(PartitionOf(sim, 7).problem, PartitionProblem::kNoOwner);
 }
 
+TEST_P(NamedCause, ARareCommitIsNoExcuseForHavingNoOwner) {
+  SimGroup& group = sim.Group("billing", {.commit_every = 10min});
+  sim.At(61min, [&] {
+    group.cursors[0].unassigned = true;
+    group.Rebalance();
+  });
+  EXPECT_THAT(sim.Run(66min), HasVerdict(Verdict::kBehind));
+  EXPECT_EQ(PartitionOf(sim, 0).problem, PartitionProblem::kNoOwner);
+}
+
 TEST_P(NamedCause, ARolloutThatMovesOffATopicIsSilent) {
   sim.Topic("refunds");
   SimGroup& group = sim.Group("billing", {.topics = {"orders", "refunds"}}).DeployAt(1h);
