@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "rules/signals/commits.h"
+
 namespace lagwatch {
 namespace {
 
@@ -49,7 +51,12 @@ Exit UsualExitOf(const GroupFacts& group, const Loop& loop) {
 }  // namespace
 
 Cause CauseOf(const GroupFacts& group, const Loop& loop) {
-  if (loop.failures.empty()) return Cause::kSameMembers;
+  if (loop.failures.empty()) {
+    // Some clients can seek only by ending their session and joining again.
+    const bool rewinds = loop.partition != nullptr &&
+                         RewindLoopOf(*loop.topic->memory, loop.partition->id) != nullptr;
+    return rewinds ? Cause::kRewindLoop : Cause::kSameMembers;
+  }
   const Exit exit = UsualExitOf(group, loop);
   if (exit == Exit::kEvicted) return Cause::kPollTimeout;
   if (exit == Exit::kFenced) return Cause::kDuplicateInstanceId;

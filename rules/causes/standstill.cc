@@ -100,12 +100,13 @@ StandstillCause CauseWithoutOwners(const TopicFacts& topic, const Standstill& st
 }
 
 // A member that is behind may take its partitions in turn. Its waits are then spread evenly up to
-// the longest, where a bad record's stands out from the rest.
-bool WaitsItsTurn(const GroupFacts& group, const PartitionFacts& worst) {
+// the longest, where a bad record's stands out from the rest. A turn takes at least a commit gap.
+bool WaitsItsTurn(const GroupFacts& group, const TopicFacts& topic, const PartitionFacts& worst) {
   if (!worst.commit->moved || (worst.owner == nullptr && !group.life().self_assigned)) return false;
   const OwnerFacts& owner = group.owners[IndexOf(worst.owner, group.memory.owners)];
   return owner.least_late_wait < worst.waiting_for() / 2 &&
-         worst.waiting_for() <= kTurnSpread * owner.median_wait;
+         worst.waiting_for() <=
+             kTurnSpread * std::max(owner.median_wait, topic.commit_gap.value_or(Duration{}));
 }
 
 RecordEvidence RecordEvidenceOf(const GroupFacts& group, const TopicFacts& topic,
@@ -135,7 +136,7 @@ StandstillCause CauseOf(const GroupFacts& group, const TopicFacts& topic,
     }
   }
   if (CannotCommit(cycle.snapshot, group.group)) return {.cause = Cause::kCoordinator};
-  if (WaitsItsTurn(group, worst)) return {.cause = Cause::kSlowConsumers};
+  if (WaitsItsTurn(group, topic, worst)) return {.cause = Cause::kSlowConsumers};
   if (group.group.members.empty()) {
     if (group.life().self_assigned && standstill.maybe_aborted) return {.cause = Cause::kNoMembers};
     const StandstillCause cause = CauseWithoutMembers(group, worst);

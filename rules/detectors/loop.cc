@@ -52,8 +52,14 @@ Evidence ReadEvictions(const GroupFacts& group, std::int64_t needed) {
 // that does so beside a member that stays is failing.
 bool IsHarmlessChurn(const GroupFacts& group, const std::vector<const Departure*>& chain) {
   const MembershipState& state = group.membership();
-  const bool clean = std::ranges::all_of(
-      chain, [&](const Departure* gone) { return ExitOf(*gone, group.cycle) == Exit::kLeft; });
+  const bool clean = std::ranges::all_of(chain, [&](const Departure* gone) {
+    // A member that never committed did not fall silent, so only its session timeout could tell.
+    const bool guessed = gone->stay &&
+                         gone->silence >= *gone->stay - group.cycle.options.interval &&
+                         !gone->member.session_timeout;
+    const Exit exit = ExitOf(*gone, group.cycle);
+    return exit == Exit::kLeft || (exit == Exit::kLost && guessed);
+  });
   if (group.expect == Expect::kIntermittent) return true;
   if (!clean || !state.coordinator_troubles.empty()) return false;
   const Time began = chain.front()->at - chain.front()->stay.value_or(Duration{});

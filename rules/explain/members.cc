@@ -1,5 +1,6 @@
 #include "rules/explain/explain.h"
 #include "rules/explain/words.h"
+#include "rules/signals/commits.h"
 
 namespace lagwatch {
 namespace {
@@ -14,6 +15,10 @@ std::pair<std::string, std::string> ReasonFor(const GroupFacts& group, const Loo
                 "replicas.",
                 broker ? " (now broker " + std::to_string(*broker) + ")" : ""),
             "Look at that broker and at __consumer_offsets, not at the consumers."};
+  }
+  if (cause == Cause::kRewindLoop) {
+    return {SayRewinds(*RewindLoopOf(*loop.topic->memory, loop.partition->id)),
+            std::string(kAdviceOnRewinds)};
   }
   if (cause == Cause::kSameMembers) {
     return {

@@ -38,6 +38,14 @@ TEST_F(LoopCauseTest, NobodyComesOrGoes) {
   EXPECT_EQ(Why(), Cause::kSameMembers);
 }
 
+TEST_F(LoopCauseTest, AMemberMayRejoinInOrderToGoBack) {
+  membership.idle_generations = {Ago(5min), Ago(4min), Ago(3min), Ago(2min), Ago(1min)};
+  Stall(3, 6min);
+  EXPECT_EQ(Why(), Cause::kSameMembers);
+  progress.rewinds = {{.partition = 3, .confirmed = true, .count = 4}};
+  EXPECT_EQ(Why(), Cause::kRewindLoop);
+}
+
 TEST_F(LoopCauseTest, TheSilenceBeforeEachDepartureTellsHowItWent) {
   EXPECT_EQ(WhyAfterThree(Exit::kLeft), Cause::kMemberRestarts);
   EXPECT_EQ(WhyAfterThree(Exit::kLost), Cause::kSessionTimeout);

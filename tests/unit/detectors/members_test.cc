@@ -156,6 +156,14 @@ TEST_F(LoopTest, APartitionBetweenTwoCooperativeRoundsHasBeenTakenUp) {
   EXPECT_EQ(Detect().condition, kBad);
 }
 
+TEST_F(LoopTest, PollingCannotTellThatMembersWhichNeverCommittedWereLost) {
+  for (int pod = 0; pod < 3; ++pod) Depart(pod, Exit::kLost, {90s, 60s, 30s});
+  for (Departure& gone : membership.departures) gone.member.session_timeout.reset();
+  EXPECT_EQ(Detect().condition, kBad);
+  for (Departure& gone : membership.departures) gone.stay = gone.silence;
+  EXPECT_EQ(Detect().condition, kClear);
+}
+
 TEST_F(LoopTest, FollowsMinCountAndFor) {
   settings = {.wait = 2min, .min_count = 5};
   Depart(2, Exit::kLost, {9min, 7min, 5min, 3min});

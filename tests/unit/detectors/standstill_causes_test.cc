@@ -170,6 +170,15 @@ TEST_F(StandstillCauseTest, ASlowMemberTakesItsPartitionsInTurn) {
   EXPECT_EQ(Why().cause, Cause::kPoisonRecord);
 }
 
+TEST_F(StandstillCauseTest, ATurnTakesACommitGapHoweverRecentTheLastCommit) {
+  CommitEvery(4min);
+  Trail(2, 20min, 12'000);
+  Stall(3, 12min);
+  EXPECT_EQ(Why().cause, Cause::kSlowConsumers);
+  Stall(3, 13min);
+  EXPECT_EQ(Why().cause, Cause::kPoisonRecord);
+}
+
 TEST_F(StandstillCauseTest, PartitionsThatKeptUpUntilEachStoppedAreNotReadInTurn) {
   SetMembers({Pod(0, {0, 1, 2, 3, 4, 5})});
   StallAll(270s);
