@@ -106,6 +106,9 @@ Evidence ReadSameMembers(const GroupFacts& group, std::int64_t needed) {
 bool WasRetakenInVain(const GroupFacts& group, const PartitionFacts& partition,
                       const std::vector<const Departure*>& failures) {
   const Cycle& cycle = group.cycle;
+  // Once the standstill alerts in any case, only its name is left to choose.
+  const bool due = partition.stalled_for() >= std::max(cycle.Of(kStuckAfter), partition.patience);
+  const Duration chance = cycle.Of(due ? kHarmAfter : kHeirFailsAfter);
   return std::ranges::any_of(failures, [&](const Departure* gone) {
     if (ExitOf(*gone, cycle) != Exit::kEvicted) return false;
     const Duration since = cycle.now() - gone->at;
@@ -115,8 +118,8 @@ bool WasRetakenInVain(const GroupFacts& group, const PartitionFacts& partition,
     // that would hand it out again.
     const bool taken =
         partition.owner != nullptr || group.membership().rebalancing_for > Duration{};
-    return heir_itself || (taken && partition.standing &&
-                           std::min(since, group.life().back_for) >= cycle.Of(kHeirFailsAfter));
+    return heir_itself ||
+           (taken && partition.standing && std::min(since, group.life().back_for) >= chance);
   });
 }
 

@@ -147,6 +147,14 @@ TEST_F(LoopTest, OneEvictionIsEnoughOnceItsPartitionWasTakenUpInVain) {
   EXPECT_EQ(Detect().condition, kClear);
 }
 
+TEST_F(LoopTest, AnEvictionThatCameLateStillNamesTheStandstill) {
+  Depart(1, Exit::kEvicted, {3min});
+  Stall(3, 10min - 1s);
+  EXPECT_EQ(Detect().condition, kClear);
+  Stall(3, 10min);
+  EXPECT_EQ(Detect().condition, kBad);
+}
+
 TEST_F(LoopTest, APartitionBetweenTwoCooperativeRoundsHasBeenTakenUp) {
   Depart(1, Exit::kEvicted, {4min});
   SetMembers({Pod(0), Pod(1, {}), Pod(2)});
