@@ -109,7 +109,10 @@ Decline DetectDecline(const GroupFacts& group, const TopicFacts& topic,
                               *topic.consume_rate < topic.input_rate * kDrainingGain};
   // Partitions that are read in turn show their backlogs one by one, even as the total falls.
   const bool gaining = topic.consume_rate > topic.input_rate * kSurgeRatio;
-  if (large && moving && !gaining && excess >= min_delay) {
+  // A rare commit gives few readings, and a short pause before two of them looks like a rise.
+  const Duration least_excess = settings.min_delay.value_or(
+      std::max(min_delay, Scaled(topic.commit_gap.value_or(Duration{}), kLevelShare)));
+  if (large && moving && !gaining && excess >= least_excess) {
     const bool level = decline.level;
     decline = FindRise(group, topic, min_delay).value_or(decline);
     decline.level = decline.level && level;

@@ -95,6 +95,12 @@ TEST_F(DeclineTest, ARiseOnALongNormShowsAtOnceAndASmallStepIsOverOnceLevel) {
   EXPECT_EQ(Detect().condition, kClear);
 }
 
+TEST_F(DeclineTest, APauseBeforeEachOfTwoRareCommitsIsNoRise) {
+  CommitEvery(10min);
+  EXPECT_NE(AfterRising(25min, 110s, 6600), kBad);
+  EXPECT_EQ(AfterRising(25min, 130s, 7800), kBad);
+}
+
 TEST_F(DeclineTest, PartitionsThatStandStillAreNotDeclining) {
   ASSERT_EQ(AfterRising(8min, 8min, 28'800), kBad);
   StallAll(8min);

@@ -239,8 +239,8 @@ TEST_F(HungMembersTest, AnEvictedMemberHasAWindowOrForToReturn) {
 TEST_F(HungMembersTest, OnlyASilenceOfAboutThePollIntervalIsAnEviction) {
   EXPECT_EQ(AfterSilence(0s), kClear);
   EXPECT_EQ(AfterSilence(45s), kClear);
-  EXPECT_EQ(AfterSilence(209s), kClear);
-  EXPECT_EQ(AfterSilence(210s), kBad);
+  EXPECT_EQ(AfterSilence(264s), kClear);
+  EXPECT_EQ(AfterSilence(265s), kBad);
   EXPECT_EQ(AfterSilence(390s), kBad);
   EXPECT_EQ(AfterSilence(10min), kClear);
 }
