@@ -21,7 +21,8 @@ bool HasNoOwner(const GroupFacts& group, const PartitionFacts& partition) {
   const Duration margin = group.cycle.Of(kLateMargin);
   const std::vector<Time>& rebalances = group.membership().rebalanced_at;
   const bool settled = rebalances.empty() || group.cycle.now() - rebalances.back() > margin;
-  return partition.waiting_for() > margin && (partition.standing || settled);
+  const Duration waited = partition.waiting_for();
+  return waited > margin && (partition.standing || settled || waited > group.cycle.Of(kStuckAfter));
 }
 
 Assessment AssessPartition(const GroupFacts& group, const TopicFacts& topic,

@@ -1,6 +1,7 @@
 #include <map>
 
 #include "rules/detectors/members.h"
+#include "rules/signals/markers.h"
 #include "rules/signals/membership.h"
 
 namespace lagwatch {
@@ -109,6 +110,8 @@ bool WasRetakenInVain(const GroupFacts& group, const PartitionFacts& partition,
   // Once the standstill alerts in any case, only its name is left to choose.
   const bool due = partition.stalled_for() >= std::max(cycle.Of(kStuckAfter), partition.patience);
   const Duration chance = cycle.Of(due ? kHarmAfter : kHeirFailsAfter);
+  const bool readable = !MayBeAborted(cycle, *partition.commit, *partition.log,
+                                      Scaled(partition.waiting_for(), kQuietShareOfSilence));
   return std::ranges::any_of(failures, [&](const Departure* gone) {
     if (ExitOf(*gone, cycle) != Exit::kEvicted) return false;
     const Duration since = cycle.now() - gone->at;
@@ -118,8 +121,8 @@ bool WasRetakenInVain(const GroupFacts& group, const PartitionFacts& partition,
     // that would hand it out again.
     const bool taken =
         partition.owner != nullptr || group.membership().rebalancing_for > Duration{};
-    return heir_itself ||
-           (taken && partition.standing && std::min(since, group.life().back_for) >= chance);
+    return heir_itself || (taken && partition.standing && readable &&
+                           std::min(since, group.life().back_for) >= chance);
   });
 }
 

@@ -155,6 +155,15 @@ TEST_F(LoopTest, AnEvictionThatCameLateStillNamesTheStandstill) {
   EXPECT_EQ(Detect().condition, kBad);
 }
 
+TEST_F(LoopTest, AHeirHasNothingToCommitAtAnAbortedTail) {
+  Depart(1, Exit::kEvicted, {4min});
+  Stall(3, 9min);
+  LogAt(3).transactional = true;
+  EXPECT_EQ(Detect().condition, kBad);
+  StopInput(3, 9min);
+  EXPECT_EQ(Detect().condition, kClear);
+}
+
 TEST_F(LoopTest, APartitionBetweenTwoCooperativeRoundsHasBeenTakenUp) {
   Depart(1, Exit::kEvicted, {4min});
   SetMembers({Pod(0), Pod(1, {}), Pod(2)});

@@ -44,6 +44,8 @@ TEST_P(NamedCause, ARareCommitIsNoExcuseForHavingNoOwner) {
   });
   EXPECT_THAT(sim.Run(66min), HasVerdict(Verdict::kBehind));
   EXPECT_EQ(PartitionOf(sim, 0).problem, PartitionProblem::kNoOwner);
+  sim.At(71min, [&] { group.Rebalance(); });
+  EXPECT_THAT(sim.Run(5min + 30s), HasVerdict(Verdict::kBehind));
 }
 
 TEST_P(NamedCause, ARolloutThatMovesOffATopicIsSilent) {
