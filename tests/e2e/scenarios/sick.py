@@ -221,10 +221,10 @@ def restart_loop(stage: Stage) -> None:
     stage.rate(10)
     # Static members are given a session that outlasts a restart. The rest commit more slowly than
     # the clients' own delays vary, or polling could take such a delay for a lost session.
-    how = {"session": 12} if stage.case.protocol == "static" else {"commit_every": 1.5}
-    stage.join(0, commit_every=how.get("commit_every", 0.5))
+    session, commit_every = (12, 0.5) if stage.case.protocol == "static" else (0, 1.5)
+    stage.join(0, commit_every=commit_every)
     while True:
-        member = stage.join(1, **how)
+        member = stage.join(1, session=session, commit_every=commit_every)
         stage.wait(7)
         member.stop()
         stage.wait(4)
