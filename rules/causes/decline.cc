@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "rules/median.h"
 #include "rules/signals/commits.h"
 
 namespace lagwatch {
@@ -35,14 +36,13 @@ std::vector<const PartitionFacts*> HotPartitionsOf(const TopicFacts& topic) {
     peaks.push_back(partition.commit->peak);
     deepest = std::max(deepest, partition.floor);
   }
-  const auto median = peaks.begin() + static_cast<std::ptrdiff_t>((peaks.size() - 1) / 2);
-  std::ranges::nth_element(peaks, median);
+  const float median = MedianOf(std::move(peaks));
 
   std::vector<const PartitionFacts*> hot;
   double share = 0;
   for (const PartitionFacts& partition : topic.partitions) {
     const auto floor = static_cast<double>(partition.floor);
-    if (floor * kHotRatio < static_cast<double>(deepest) || floor <= kHotRatio * *median) continue;
+    if (floor * kHotRatio < static_cast<double>(deepest) || floor <= kHotRatio * median) continue;
     hot.push_back(&partition);
     share += floor / static_cast<double>(topic.floor);
   }

@@ -113,9 +113,10 @@ Decline DetectDecline(const GroupFacts& group, const TopicFacts& topic,
   const Duration least_excess = settings.min_delay.value_or(
       std::max(min_delay, Scaled(topic.commit_gap.value_or(Duration{}), kLevelShare)));
   if (large && moving && !gaining && excess >= least_excess) {
-    const bool level = decline.level;
-    decline = FindRise(group, topic, min_delay).value_or(decline);
-    decline.level = decline.level && level;
+    if (std::optional<Decline> rise = FindRise(group, topic, min_delay)) {
+      rise->level = rise->level && decline.level;
+      decline = *rise;
+    }
     decline.easing =
         topic.backlog < HighSince(*topic.memory, cycle.now() - cycle.Of(kEasingWithin));
   }

@@ -52,6 +52,7 @@ Evidence ReadEvictions(const GroupFacts& group, std::int64_t needed) {
 // A job may end as it likes. Members that all come and go cleanly are a job too, or a rollout. One
 // that does so beside a member that stays is failing.
 bool IsHarmlessChurn(const GroupFacts& group, const std::vector<const Departure*>& chain) {
+  if (group.expect == Expect::kIntermittent) return true;
   const MembershipState& state = group.membership();
   const bool clean = std::ranges::all_of(chain, [&](const Departure* gone) {
     // A member that never committed did not fall silent, so only its session timeout could tell.
@@ -61,7 +62,6 @@ bool IsHarmlessChurn(const GroupFacts& group, const std::vector<const Departure*
     const Exit exit = ExitOf(*gone, group.cycle);
     return exit == Exit::kLeft || (exit == Exit::kLost && guessed);
   });
-  if (group.expect == Expect::kIntermittent) return true;
   if (!clean || !state.coordinator_troubles.empty()) return false;
   const Time began = chain.front()->at - chain.front()->stay.value_or(Duration{});
   return std::ranges::none_of(state.members, [&](const TrackedMember& tracked) {
@@ -110,19 +110,18 @@ bool WasRetakenInVain(const GroupFacts& group, const PartitionFacts& partition,
   // Once the standstill alerts in any case, only its name is left to choose.
   const bool due = partition.stalled_for() >= std::max(cycle.Of(kStuckAfter), partition.patience);
   const Duration chance = cycle.Of(due ? kHarmAfter : kHeirFailsAfter);
-  const bool readable = !MayBeAborted(cycle, *partition.commit, *partition.log,
-                                      Scaled(partition.waiting_for(), kQuietShareOfSilence));
+  // A cooperative heir gives it up when the evicted member returns, and then holds up the round
+  // that would hand it out again.
+  const bool taken = partition.owner != nullptr || group.membership().rebalancing_for > Duration{};
+  const bool heir_owes = taken && partition.standing &&
+                         !MayBeAborted(cycle, *partition.commit, *partition.log,
+                                       Scaled(partition.waiting_for(), kQuietShareOfSilence));
   return std::ranges::any_of(failures, [&](const Departure* gone) {
     if (ExitOf(*gone, cycle) != Exit::kEvicted) return false;
     const Duration since = cycle.now() - gone->at;
     const bool heir_itself =
         gone->fruitless && partition.waiting_for() > since + *gone->stay + cycle.Of(kLateMargin);
-    // A cooperative heir gives it up when the evicted member returns, and then holds up the round
-    // that would hand it out again.
-    const bool taken =
-        partition.owner != nullptr || group.membership().rebalancing_for > Duration{};
-    return heir_itself || (taken && partition.standing && readable &&
-                           std::min(since, group.life().back_for) >= chance);
+    return heir_itself || (heir_owes && std::min(since, group.life().back_for) >= chance);
   });
 }
 

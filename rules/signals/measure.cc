@@ -1,5 +1,6 @@
 #include "rules/signals/measure.h"
 
+#include "rules/median.h"
 #include "rules/signals/ages.h"
 #include "rules/signals/delay.h"
 #include "rules/signals/departures.h"
@@ -201,10 +202,7 @@ std::vector<OwnerFacts> OwnersOf(const GroupFacts& group) {
     }
   }
   for (std::size_t i = 0; i < owners.size(); ++i) {
-    if (waits[i].empty()) continue;
-    const auto median = waits[i].begin() + ((std::ssize(waits[i]) - 1) / 2);
-    std::ranges::nth_element(waits[i], median);
-    owners[i].median_wait = *median;
+    if (!waits[i].empty()) owners[i].median_wait = MedianOf(std::move(waits[i]));
   }
   return owners;
 }

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "rules/median.h"
+
 namespace lagwatch {
 namespace {
 
@@ -99,9 +101,7 @@ std::optional<Duration> RhythmOf(const GroupTopicMemory& topic) {
     const auto longest = std::ranges::max_element(topic.commits, {}, &CommitMemory::gap);
     return longest == topic.commits.end() ? std::nullopt : std::optional(FromSeconds(longest->gap));
   }
-  const auto middle = gaps.begin() + static_cast<std::ptrdiff_t>((gaps.size() - 1) / 2);
-  std::ranges::nth_element(gaps, middle);
-  return FromSeconds(*middle);
+  return FromSeconds(MedianOf(std::move(gaps)));
 }
 
 }  // namespace lagwatch
