@@ -98,6 +98,17 @@ bool WasEvicted(const Departure& gone, std::optional<Duration> session, bool sil
   return silence >= least && (silence <= most || (guessed && gone.fruitless));
 }
 
+bool WasHanded(const MembershipHistory& history, const Member& member, const Name& topic,
+               PartitionId partition, Time since) {
+  return std::ranges::any_of(history.timeline, [&](const TimelineEvent& event) {
+    if (event.at < since || event.kind != TimelineEvent::Kind::kAssigned ||
+        event.member_id != member.id)
+      return false;
+    const TopicPartitions* owned = FindNamed(event.partitions, topic.view());
+    return owned != nullptr && std::ranges::binary_search(owned->partitions, partition);
+  });
+}
+
 }  // namespace
 
 void MeasureSilence(const GroupView& view, Departure& gone) {
@@ -160,7 +171,13 @@ std::vector<const Departure*> FailuresAt(const GroupFacts& group, const TopicFac
     // Polling may see a short-lived member only while it rebalances, with no assignment.
     const bool had_it = Owns(gone.member, topic.name(), partition.id) ||
                         (gone.member.assignment.empty() && !group.group.tailed);
-    if (gone.at >= since && had_it && HasFailed(gone, cycle)) failures.push_back(&gone);
+    if (gone.at < since || !HasFailed(gone, cycle)) continue;
+    // A cooperative member that hangs can still give the partition up before it is evicted.
+    if (had_it ||
+        (ExitOf(gone, cycle) == Exit::kEvicted &&
+         WasHanded(group.membership().history, gone.member, topic.name(), partition.id, since))) {
+      failures.push_back(&gone);
+    }
   }
   return failures;
 }

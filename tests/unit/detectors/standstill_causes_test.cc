@@ -195,6 +195,21 @@ TEST_F(StandstillCauseTest, AnEvictionExplainsOnlyTheEvictedMembersPartitions) {
   EXPECT_EQ(Why().evicted, &membership.departures.back());
 }
 
+TEST_F(StandstillCauseTest, AHungMemberMayGiveThePartitionUpBeforeItIsEvicted) {
+  StallPod1();
+  Depart(0, Exit::kEvicted, {3min});
+  const auto handed = [&](Duration ago) {
+    membership.history.timeline =
+        SharedArray(std::vector{TimelineEvent{.kind = TimelineEvent::Kind::kAssigned,
+                                              .at = Ago(ago),
+                                              .member_id = Pod(0).id,
+                                              .partitions = Pod(1).assignment}});
+    return Why().cause;
+  };
+  EXPECT_EQ(handed(1h), Cause::kMemberStalled);
+  EXPECT_EQ(handed(8min), Cause::kPollTimeout);
+}
+
 TEST_F(StandstillCauseTest, ACrashOrAnEvictionFromBeforeTheStallIsNoPollTimeout) {
   StallPod1();
   Depart(1, Exit::kEvicted, {20min});
