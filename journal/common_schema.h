@@ -31,6 +31,7 @@ constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::id),           Field(1, &T::instance_id),     Field(2, &T::client_id),
     Field(3, &T::host),         Field(4, &T::assignment),      Field(5, &T::target),
     Field(6, &T::poll_timeout), Field(7, &T::session_timeout), Field(8, &T::subscription),
+    Field(9, &T::unreadable),
 };
 
 }  // namespace lagwatch::schema

@@ -104,6 +104,8 @@ constexpr auto kSchema<T> = std::tuple{
     Field(10, &T::tail),
     Field(11, &T::ages),
     Field(12, &T::blind_spots),
+    Field(13, &T::read_every),
+    Field(14, &T::gone_groups),
 };
 
 template <Is<SnapshotDelta> T>

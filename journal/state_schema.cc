@@ -18,7 +18,7 @@ constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::kind),        Field(1, &T::severity),      Field(2, &T::group),
     Field(3, &T::topic),       Field(4, &T::labels),        Field(5, &T::explanation),
     Field(6, &T::phase),       Field(7, &T::pending_since), Field(8, &T::fired_at),
-    Field(9, &T::resolved_at), Field(10, &T::causes),
+    Field(9, &T::resolved_at), Field(10, &T::causes),       Field(11, &T::unconfirmed),
 };
 
 template <Is<AlertMemory> T>

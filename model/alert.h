@@ -48,6 +48,9 @@ struct Alert {
   std::optional<Time> resolved_at;
   // The causes that it has been given since it fired, in order. The last is `explanation.cause`.
   std::vector<std::string> causes;
+  // It fired before lagwatch was long away, and its subject has not been seen since. It is shown,
+  // but is not pushed: Alertmanager has let it expire, and would notify anew.
+  bool unconfirmed = false;
 
   bool operator==(const Alert&) const = default;
 };

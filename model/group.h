@@ -63,6 +63,9 @@ struct Member {
   // The topics that it asked for, by name. Absent too for a pattern that the broker resolves.
   std::optional<std::vector<Name>> subscription;
 
+  // Its assignment is not in the consumer protocol's format, so it may own any partition.
+  bool unreadable = false;
+
   bool operator==(const Member&) const = default;
 };
 

@@ -78,6 +78,7 @@ struct GroupTopicReport {
   Name name;
   bool abandoned = false;            // The live group no longer reads it.
   std::optional<std::int64_t> lag;   // Summed over the partitions where it is known.
+  std::vector<Offset> ends_then;     // For LagOf. Empty unless the commits are known late.
   std::optional<Age> age;            // Of the oldest unread record. A bound is not exported.
   std::optional<double> input_rate;  // Records a second, over about a window.
   std::optional<double> consume_rate;

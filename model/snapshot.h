@@ -1,13 +1,14 @@
 // What Kafka said, and when: the only input of the rules. Immutable once published.
 //
 // Unknown is not zero. Collectors carry a fact forward, with the time it was read, for three of
-// its refresh periods and then leave it out. A topic or group that is missing here is gone only
-// if the list that it belongs to is complete.
+// its refresh periods, however long a slow broker makes those, and then leave it out. A topic or
+// group that is missing here is gone only if its list is complete, or it is named as gone.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -75,6 +76,7 @@ struct RecordAge {
 struct Wanted {
   std::vector<AgeQuery> ages;               // Most urgent first.
   std::vector<TopicPartitions> log_starts;  // To read in every cycle: retention may be close.
+  std::vector<Name> missing_groups;  // They were known, and the snapshot lacks them. By name.
 
   bool operator==(const Wanted&) const = default;
 };
@@ -82,14 +84,18 @@ struct Wanted {
 struct Snapshot {
   Time at;                 // When collecting ended. No fact in it is newer.
   std::string cluster_id;  // Empty if unknown.
+  // The longest time between two readings of a fact that is due in every poll, if slow brokers
+  // make that more than an interval. Readings so far apart have no hole between them.
+  Duration read_every{};
 
   // When `brokers` and the topics' layouts were read. If present, `topics` is complete.
   std::optional<Time> metadata_at;
   std::vector<Broker> brokers;  // By id.
   std::vector<Topic> topics;    // By name.
 
-  bool groups_complete = false;  // Every broker answered, so a group that is not here is gone.
-  std::vector<Group> groups;     // By name. Watched groups only.
+  bool groups_complete = false;   // Every broker answered, so a group that is not here is gone.
+  std::vector<Group> groups;      // By name. Watched groups only.
+  std::vector<Name> gone_groups;  // By name. Their own coordinators no longer have them.
   std::vector<UnwatchedGroups> unwatched;
 
   std::optional<Duration> offsets_retention;      // The brokers' offsets.retention.minutes.
@@ -102,11 +108,15 @@ struct Snapshot {
   bool operator==(const Snapshot&) const = default;
 };
 
-// End minus commit, never negative. Unknown without an end offset.
-inline std::optional<std::int64_t> LagOf(const Topic& topic, const Commit& commit) {
+// End minus commit, never negative. Unknown without an end offset. A commit that is known late is
+// compared with `ends_then`, the ends of its own time by partition, and not with newer ones.
+inline std::optional<std::int64_t> LagOf(const Topic& topic, const Commit& commit,
+                                         std::span<const Offset> ends_then = {}) {
   const std::optional<Reading>& end = OffsetsOf(topic, commit.partition).end;
   if (!end) return std::nullopt;
-  return std::max<std::int64_t>(0, end->offset - commit.offset);
+  const auto index = static_cast<std::size_t>(commit.partition);
+  const Offset then = index < ends_then.size() ? ends_then[index] : kMostOffset;
+  return std::max<std::int64_t>(0, std::min(end->offset, then) - commit.offset);
 }
 
 // Whether acks=all writes to the partition fail. Kafka caps the minimum at the replica count.

@@ -16,6 +16,9 @@ using BrokerId = std::int32_t;
 using PartitionId = std::int32_t;
 using Offset = std::int64_t;
 
+// No log is this long, but a client may commit any number. Thousands of these add up safely.
+inline constexpr Offset kMostOffset = Offset{1} << 50U;
+
 inline constexpr std::string_view kOffsetsTopic = "__consumer_offsets";
 
 struct PartitionLayout {
