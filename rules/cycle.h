@@ -34,7 +34,14 @@ struct Cycle {
   Duration Observed(std::optional<Time> before, std::optional<Time> after) const {
     if (!before || !after || *after <= *before) return {};
     const Duration passed = *after - *before;
-    return passed <= std::max(Of(kLongestPollGap), Of(kLongestUnseen)) ? passed : Duration{};
+    const Duration longest = std::max(
+        {Of(kLongestPollGap), Of(kLongestUnseen), Scaled(snapshot.read_every, kLongestSlowGap)});
+    return passed <= longest ? passed : Duration{};
+  }
+
+  // By how much the group's commits are older than a poll makes them.
+  Duration UnseenFor(const Group& group) const {
+    return std::max(Duration{}, now() - group.commits_at.value_or(now()) - options.interval);
   }
 
   std::shared_ptr<const Policy> PolicyOf(std::optional<std::string_view> group,

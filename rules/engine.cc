@@ -34,13 +34,60 @@ void WantLogStarts(const GroupReport& group, const Cycle& cycle, Wanted& wanted)
   }
 }
 
+// Another cluster at the same address shares nothing with this one.
+void FollowCluster(RuleState& state, const Snapshot& snapshot, Report& report) {
+  if (snapshot.cluster_id.empty()) return;
+  if (!state.cluster_id.empty() && state.cluster_id != snapshot.cluster_id) {
+    ResolveAlerts(std::move(state.alerts), snapshot.at, report.alerts);
+    for (GroupMemory& group : state.groups) {
+      ResolveAlerts(std::move(group.alerts), snapshot.at, report.alerts);
+    }
+    state = {};
+  }
+  state.cluster_id = snapshot.cluster_id;
+}
+
+// After a long stop, what fired before it is news again only if it still holds. A loss or a skip
+// is an event, which cannot.
+void DoubtThePast(RuleState& state) {
+  DoubtAlerts(state.alerts);
+  for (GroupMemory& group : state.groups) {
+    DoubtAlerts(group.alerts);
+    for (GroupTopicMemory& topic : group.topics) topic.loss = topic.skip = {};
+  }
+}
+
+// Time in which no broker could be asked must not make a group be forgotten. So its last reading
+// counts as at most half that old, which is still a hole.
+void KeepGroupsThroughHole(RuleState& state, const Cycle& cycle) {
+  const Time oldest = cycle.now() - (cycle.Of(kMissingGroupKeptFor) / 2);
+  for (GroupMemory& group : state.groups) {
+    if (group.commits_at) group.commits_at = std::max(*group.commits_at, oldest);
+  }
+}
+
+// Whether to go on remembering a group that the snapshot lacks.
+bool KeepsMissing(const GroupMemory& group, const Cycle& cycle) {
+  const Snapshot& snapshot = cycle.snapshot;
+  if (snapshot.groups_complete || std::ranges::binary_search(snapshot.gone_groups, group.name)) {
+    return false;
+  }
+  const auto fires = [](const AlertMemory& one) { return one.alert.phase == AlertPhase::kFiring; };
+  const std::optional<Time> seen = std::max(group.commits_at, group.membership.described_at);
+  return seen > cycle.now() - cycle.Of(kMissingGroupKeptFor) ||
+         std::ranges::any_of(group.alerts, fires);
+}
+
 // Follows and examines each group of the snapshot, and adds its report.
 std::vector<ExaminedGroup> ExamineGroups(RuleState& state, const Cycle& cycle,
                                          std::vector<StormWitness>& witnesses, Report& report) {
   const Snapshot& snapshot = cycle.snapshot;
-  AlignByName(state.groups, snapshot.groups, [&](GroupMemory& gone) {
-    if (!snapshot.groups_complete) return true;
-    UpdateAlerts(gone.alerts, {.group = gone.name}, cycle, report.alerts);
+  AlignByName(state.groups, snapshot.groups, [&](GroupMemory& missing) {
+    if (KeepsMissing(missing, cycle)) {
+      report.wanted.missing_groups.push_back(missing.name);
+      return true;
+    }
+    ResolveAlerts(std::move(missing.alerts), cycle.now(), report.alerts);
     return false;
   });
   SignalBudget budget = {.most_samples = MostSamples(state, cycle.options)};
@@ -112,22 +159,21 @@ void JudgeCluster(RuleState& state, const Cycle& cycle, const Storm& storm, Repo
 }  // namespace
 
 Report Evaluate(RuleState& state, const Snapshot& snapshot, const RuleOptions& options) {
-  if (!snapshot.cluster_id.empty()) {
-    // Another cluster at the same address shares nothing with this one.
-    if (!state.cluster_id.empty() && state.cluster_id != snapshot.cluster_id) state = {};
-    state.cluster_id = snapshot.cluster_id;
-  }
+  Report report = {.at = snapshot.at};
+  FollowCluster(state, snapshot, report);
   Cycle cycle = {.snapshot = snapshot, .options = options, .state = state};
   cycle.observed = cycle.Observed(state.at, snapshot.at);
   if (!snapshot.metadata_at && state.at && snapshot.at - *state.at < kLongestBlindCycle) {
     cycle.observed = std::max(Duration{}, snapshot.at - *state.at);
   }
   cycle.metadata_observed = cycle.Observed(state.metadata_at, snapshot.metadata_at);
+  if (state.at && snapshot.at - *state.at >= cycle.Of(kAlertExpiresAfter)) DoubtThePast(state);
+  if (cycle.observed == Duration{} || !snapshot.metadata_at) KeepGroupsThroughHole(state, cycle);
   state.at = snapshot.at;
   state.metadata_at = snapshot.metadata_at;
   state.watched_for += cycle.observed;
+  report.watched_for = state.watched_for;
 
-  Report report = {.at = snapshot.at, .watched_for = state.watched_for};
   FollowLogs(state, cycle);
   if (WatchesBrokers(options)) FollowBrokers(state, cycle);
   FollowSuccessors(cycle, state.groups);

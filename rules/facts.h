@@ -90,6 +90,7 @@ struct GroupFacts {
   std::vector<TopicFacts> topics;      // By name.
   // For each of `memory.owners`, and after them nobody. Empty unless a commit is owed somewhere.
   std::vector<OwnerFacts> owners;
+  bool owners_hidden = false;  // An assignment is unreadable, so "no owner" may be that member.
 
   const Name& name() const { return group.name; }
   const Life& life() const { return memory.life; }
@@ -105,6 +106,8 @@ struct GroupFacts {
   }
   // Somebody is at work, or should be assumed to be until the group counts as stopped.
   bool running() const { return !group.members.empty() || memory.life.self_assigned; }
+  // Whether a partition that shows no owner may be read all the same.
+  bool has_unseen_readers() const { return owners_hidden || memory.life.self_assigned; }
   // How long it may show no member and no commit before it is absent. One that never joins shows
   // itself only by its commits.
   Duration absent_after(Duration least) const {

@@ -45,9 +45,17 @@ GroupTopicReport ReportOf(const GroupFacts& group, const TopicFacts& topic) {
                              .skipped_records = memory.skipped_records,
                              .rewound_records = memory.rewound_records,
                              .history = memory.history};
+  if (group.cycle.UnseenFor(group.group) > Duration{}) {
+    report.ends_then.resize(topic.topic->offsets.size(), kMostOffset);
+    for (const CommitMemory& commit : memory.commits) {
+      const auto index = static_cast<std::size_t>(commit.partition);
+      if (index < report.ends_then.size()) report.ends_then[index] = commit.end;
+    }
+  }
   if (const TopicCommits* commits = FindNamed(group.group.commits, topic.name().view())) {
     for (const Commit& commit : commits->partitions) {
-      if (const auto lag = LagOf(*topic.topic, commit)) report.lag = report.lag.value_or(0) + *lag;
+      if (const auto lag = LagOf(*topic.topic, commit, report.ends_then))
+        report.lag = report.lag.value_or(0) + *lag;
     }
   }
   ListPartitions(group, topic, report);

@@ -31,6 +31,8 @@ inline constexpr Duration kDefaultWindow = std::chrono::minutes(5);
 // Readings further apart than both of these leave a hole, in which anything may have happened.
 inline constexpr Polls kLongestPollGap{3.5};
 inline constexpr Windows kLongestUnseen{1.0 / 3};
+// A slow broker spaces readings out, and that is no hole until it is this many of its periods.
+inline constexpr double kLongestSlowGap = 1.5;
 // While no broker answers, a cycle runs into its deadline, which may be many polls.
 inline constexpr Duration kLongestBlindCycle = std::chrono::seconds(15);
 // Two things that a poll apart could have come in either order are simultaneous.
@@ -48,6 +50,9 @@ inline constexpr std::size_t kMostPoints = 96;
 // Ten samples a window, with room for polls that come early.
 inline constexpr Windows kSamplePeriod{0.095};
 inline constexpr RealTime kDay{std::chrono::hours(24)};
+
+// A group that no broker lists or declares gone is forgotten after this, unless an alert fires.
+inline constexpr RealTime kMissingGroupKeptFor{std::chrono::hours(24)};
 
 // ---- Commits
 
@@ -249,5 +254,8 @@ inline constexpr Windows kMostDeferral{0.3};
 // A firing alert takes another cause once that has fitted for this long, and lists this many.
 inline constexpr Windows kCauseSettlesAfter{0.2};
 inline constexpr std::size_t kMostCauses = 16;
+// Alertmanager lets an alert expire six windows after its last push, and pushes are up to a fifth
+// of a window apart.
+inline constexpr Windows kAlertExpiresAfter{5.8};
 
 }  // namespace lagwatch

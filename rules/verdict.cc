@@ -16,8 +16,8 @@ bool HadTimeToCommit(const GroupFacts& group, const TopicFacts& topic,
 
 // No rhythm explains a wait for nobody. But a rebalance may leave a partition unowned for a moment.
 bool HasNoOwner(const GroupFacts& group, const PartitionFacts& partition) {
-  if (partition.owner != nullptr || !partition.owed || group.group.state != GroupState::kStable)
-    return false;
+  if (partition.owner != nullptr || group.owners_hidden) return false;
+  if (!partition.owed || group.group.state != GroupState::kStable) return false;
   const Duration margin = group.cycle.Of(kLateMargin);
   const std::vector<Time>& rebalances = group.membership().rebalanced_at;
   const bool settled = rebalances.empty() || group.cycle.now() - rebalances.back() > margin;

@@ -89,12 +89,14 @@ const Departure* EvictionSince(const GroupFacts& group, Time since) {
   return evicted == departures.end() ? nullptr : &*evicted;
 }
 
-// A group that commits without joining shows no owners, so only the pattern can tell.
-StandstillCause CauseWithoutOwners(const TopicFacts& topic, const Standstill& standstill) {
+// A group that commits without joining, or whose assignments are unreadable, shows no owners, so
+// only the pattern can tell.
+StandstillCause CauseWithoutOwners(const GroupFacts& group, const TopicFacts& topic,
+                                   const Standstill& standstill) {
   const bool topic_moves = std::ranges::any_of(topic.partitions, [&](const PartitionFacts& other) {
     return other.commit->moved && IsSince(other.still_for(), *standstill.worst);
   });
-  if (!topic_moves) return {.cause = Cause::kNoOwner};
+  if (!topic_moves) return {.cause = group.owners_hidden ? Cause::kHungHandler : Cause::kNoOwner};
   if (standstill.partitions.size() > 1) return {.cause = Cause::kMemberStalled};
   return {.cause = Cause::kPoisonRecord, .record = RecordEvidence::kOwnerAdvances};
 }
@@ -102,7 +104,7 @@ StandstillCause CauseWithoutOwners(const TopicFacts& topic, const Standstill& st
 // A member that is behind may take its partitions in turn. Its waits are then spread evenly up to
 // the longest, where a bad record's stands out from the rest. A turn takes at least a commit gap.
 bool WaitsItsTurn(const GroupFacts& group, const TopicFacts& topic, const PartitionFacts& worst) {
-  if (!worst.commit->moved || (worst.owner == nullptr && !group.life().self_assigned)) return false;
+  if (!worst.commit->moved || (worst.owner == nullptr && !group.has_unseen_readers())) return false;
   const OwnerFacts& owner = group.owners[IndexOf(worst.owner, group.memory.owners)];
   return owner.least_late_wait < worst.waiting_for() / 2 &&
          worst.waiting_for() <=
@@ -140,7 +142,7 @@ StandstillCause CauseOf(const GroupFacts& group, const TopicFacts& topic,
   if (group.group.members.empty()) {
     if (group.life().self_assigned && standstill.maybe_aborted) return {.cause = Cause::kNoMembers};
     const StandstillCause cause = CauseWithoutMembers(group, worst);
-    return cause.cause != Cause::kUnknown ? cause : CauseWithoutOwners(topic, standstill);
+    return cause.cause != Cause::kUnknown ? cause : CauseWithoutOwners(group, topic, standstill);
   }
   for (const Departure* gone : FailuresAt(group, topic, worst)) {
     if (ExitOf(*gone, cycle) == Exit::kEvicted)
@@ -154,7 +156,10 @@ StandstillCause CauseOf(const GroupFacts& group, const TopicFacts& topic,
   if (const Member* stranger = StrangerOf(group, topic, worst)) {
     return {.cause = Cause::kMixedSubscriptions, .stranger = stranger};
   }
-  if (worst.owner == nullptr) return {.cause = Cause::kNoOwner};
+  if (worst.owner == nullptr) {
+    return group.owners_hidden ? CauseWithoutOwners(group, topic, standstill)
+                               : StandstillCause{.cause = Cause::kNoOwner};
+  }
   if (!worst.commit->committed) return {.cause = Cause::kNoCommit};
   if (!IsSince(std::ranges::min(group.owners, {}, &OwnerFacts::advanced_ago).advanced_ago, worst)) {
     return {.cause = Cause::kHungHandler};

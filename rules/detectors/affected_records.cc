@@ -18,7 +18,7 @@ AffectedRecords DetectLoss(const TopicFacts& topic, const RuleSettings& settings
   const bool out_of_range = std::ranges::any_of(topic.partitions, [](const PartitionFacts& one) {
     const PartitionMemory& log = *one.log;
     return one.commit->lost_up_to > one.commit->offset && one.backlog > 0 &&
-           log.start_period > Duration{} &&
+           log.start_period > Duration{} && !log.ends.empty() &&
            log.ends.back().at - log.start->at < kMissedDeletions * log.start_period;
   });
   return {.condition = out_of_range ? Condition::kLingering : Condition::kClear};

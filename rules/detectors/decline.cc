@@ -96,11 +96,12 @@ Decline DetectDecline(const GroupFacts& group, const TopicFacts& topic,
   const bool large = topic.floor >= settings.min_lag.value_or(kMinLag) ||
                      (!settings.min_lag && excess >= cycle.Of(kThinTopicDelay));
   // A partition whose owner gains is not declining. Nor is one that stands still, unless it was
-  // already late when it stopped.
+  // already late when it stopped. That must have been seen: an outage adds to a delay, and not to a
+  // wait.
   const bool moving = std::ranges::any_of(topic.partitions, [&](const PartitionFacts& partition) {
     const bool stands = partition.standing && partition.waiting_for() > cycle.Of(kHarmAfter);
-    const bool was_late =
-        partition.delay > partition.waiting_for() + topic.usual_delay + cycle.Of(kMoment);
+    const bool was_late = std::min(partition.delay - topic.usual_delay, memory.late_for) >
+                          partition.waiting_for() + cycle.Of(kMoment);
     return partition.delay >= min_delay && !partition.draining && (!stands || was_late);
   });
   Decline decline = {.condition = Condition::kLingering,

@@ -30,6 +30,9 @@ Expiry DetectExpiry(const GroupFacts& group, const RuleSettings& settings) {
   const Time at = *since + *retention;
   const Duration horizon =
       settings.horizon.value_or(std::min(cycle.Of(kDay), Scaled(*retention, kExpiryHorizonShare)));
+  // Offsets that have long outlived that time show that the start is wrong: the group had a member
+  // unseen, or the wall clock was behind.
+  if (cycle.now() - at > cycle.Of(kDay)) return {};
   return {.condition =
               expected_back && at - cycle.now() <= horizon ? Condition::kBad : Condition::kClear,
           .wait = cycle.WaitOf(settings),

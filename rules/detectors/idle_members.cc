@@ -16,8 +16,9 @@ bool HasPartitionsToSpare(const GroupFacts& group) {
 IdleMembers DetectIdleMembers(const GroupFacts& group, const RuleSettings& settings) {
   if (IsRebalancing(group.group.state)) return {.condition = Condition::kUnknown};
   if (!group.group.described_at || group.group.state != GroupState::kStable) return {};
-  const auto idle = std::ranges::count_if(
-      group.group.members, [](const Member& member) { return member.assignment.empty(); });
+  const auto idle = std::ranges::count_if(group.group.members, [](const Member& member) {
+    return member.assignment.empty() && !member.unreadable;
+  });
   const bool some =
       idle > 0 && idle < std::ssize(group.group.members) && !HasPartitionsToSpare(group);
   return {.condition = some ? Condition::kBad : Condition::kClear,

@@ -17,35 +17,43 @@ struct Evidence {
   }
 };
 
-// Members that go together are one event.
+// Members that go together are one event. They are grouped from the newest back, so that no event
+// moves when an older one is forgotten.
 Loop LoopOf(std::vector<const Departure*> failures, const Cycle& cycle) {
   Loop loop = {.failures = std::move(failures)};
-  for (const Departure* gone : loop.failures) {
-    if (loop.times.empty() || gone->at - loop.times.back() > cycle.options.interval) {
-      loop.times.push_back(gone->at);
+  for (auto gone = loop.failures.rbegin(); gone != loop.failures.rend(); ++gone) {
+    if (loop.times.empty() || loop.times.back() - (*gone)->at > cycle.options.interval) {
+      loop.times.push_back((*gone)->at);
     }
   }
+  std::ranges::reverse(loop.times);
   return loop;
 }
 
-// It is over once the next event is well overdue.
+// It is over once the next event is well overdue. Its period is the longest mean gap among its last
+// two events, its last three and so on. Forgetting old events cannot lengthen that, so only a new
+// event brings back a loop that is over.
 bool IsOver(const Loop& loop, const GroupFacts& group) {
   if (loop.times.empty()) return true;
   const Cycle& cycle = group.cycle;
-  const Duration period = (loop.times.back() - loop.times.front()) /
-                          std::max<std::int64_t>(std::ssize(loop.times) - 1, 1);
-  return cycle.now() - loop.times.back() > std::max({cycle.Of(kLoopQuietAfter), 2 * period,
-                                                     HorizonOf(cycle, group.membership()) / 3});
+  Duration period{};
+  for (auto from = loop.times.begin(); from + 1 != loop.times.end(); ++from) {
+    period = std::max(period, (loop.times.back() - *from) / (loop.times.end() - from - 1));
+  }
+  const Departure* last = loop.failures.empty() ? nullptr : loop.failures.back();
+  return cycle.now() - loop.times.back() >
+         std::max({cycle.Of(kLoopQuietAfter), 2 * period, HorizonOf(cycle, last) / 3});
 }
 
 // Evictions count across members: one heavy batch that goes round evicts each only once.
 Evidence ReadEvictions(const GroupFacts& group, std::int64_t needed) {
-  const Time oldest = group.cycle.now() - HorizonOf(group.cycle, group.membership());
   std::vector<const Departure*> evictions;
   for (const Departure& gone : group.membership().departures) {
-    if (gone.at >= oldest && ExitOf(gone, group.cycle) == Exit::kEvicted)
-      evictions.push_back(&gone);
+    if (ExitOf(gone, group.cycle) == Exit::kEvicted) evictions.push_back(&gone);
   }
+  if (evictions.empty()) return {.needed = needed};
+  const Time oldest = group.cycle.now() - HorizonOf(group.cycle, evictions.back());
+  std::erase_if(evictions, [&](const Departure* gone) { return gone->at < oldest; });
   return {.loop = LoopOf(std::move(evictions), group.cycle), .needed = needed};
 }
 

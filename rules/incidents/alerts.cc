@@ -27,6 +27,21 @@ bool SameIncident(const Alert& alert, const Finding& finding) {
                                     : Covers(alert.kind, finding.kind);
 }
 
+// Whether this cycle read all that the alerts about a topic's log rest on.
+bool IsLogSeen(const Cycle& cycle, const Name& name) {
+  const Topic* topic = FindNamed(cycle.snapshot.topics, name.view());
+  if (topic == nullptr) return false;
+  const TopicMemory& log = *FindNamed(cycle.state.topics, name.view());
+  bool any = false;
+  for (std::size_t i = 0; i < log.partitions.size(); ++i) {
+    if (i < topic->layout.size() && !topic->layout[i].leader) continue;
+    const PartitionOffsets& offsets = OffsetsOf(*topic, static_cast<PartitionId>(i));
+    if (!offsets.end || (log.partitions[i].held_at && !offsets.stable)) return false;
+    any = true;
+  }
+  return any;
+}
+
 class Update {
  public:
   Update(const Findings& findings, const Cycle& cycle) : findings_(findings), cycle_(cycle) {
@@ -58,6 +73,9 @@ class Update {
     // The first reading after a hole has nothing to be compared with, so it shows no recovery.
     const bool unseen = AwaitsRecovery(alert.kind) && findings_.observed == Duration{};
     if (!continues && aftermath == nullptr && !unseen) return false;
+    const bool shows = best != nullptr || (aftermath != nullptr && aftermath->explanation) ||
+                       (own != nullptr && own->condition != Condition::kUnknown);
+    if (alert.unconfirmed && shows) Confirm(memory, own);
     if (best != nullptr) {
       Explain(memory, *best->explanation);
     } else if (aftermath != nullptr && aftermath->explanation) {
@@ -105,6 +123,22 @@ class Update {
   }
 
  private:
+  // A symptom may show from memory alone, so it takes two readings of its subject in a row. Any
+  // start is blind for a moment, so blindness must last as long as it first had to.
+  void Confirm(AlertMemory& memory, const Finding* own) const {
+    Alert& alert = memory.alert;
+    if (findings_.observed == Duration{}) return;
+    memory.bad_for += findings_.observed;
+    if (alert.kind == AlertKind::kBlind) {
+      alert.unconfirmed = own == nullptr || memory.bad_for < own->wait;
+      return;
+    }
+    const bool of_log =
+        alert.topic && (!alert.group || alert.kind == AlertKind::kTransactionHanging);
+    alert.unconfirmed = (!alert.group && cycle_.metadata_observed == Duration{}) ||
+                        (of_log && !IsLogSeen(cycle_, *alert.topic));
+  }
+
   // Whether the alert's rule is still on, for a group and topic that are still judged.
   bool HasRule(const Alert& alert) const {
     if (!findings_.group) return true;
@@ -211,6 +245,23 @@ void UpdateAlerts(std::vector<AlertMemory>& alerts, const Findings& findings, co
   }
   alerts.assign(std::move_iterator(kept.begin()), std::move_iterator(kept.end()));
   HoldAlerts(alerts, out);
+}
+
+void ResolveAlerts(std::vector<AlertMemory> alerts, Time now, std::vector<Alert>& out) {
+  for (AlertMemory& memory : alerts) {
+    if (memory.alert.phase != AlertPhase::kFiring) continue;
+    memory.alert.phase = AlertPhase::kResolved;
+    memory.alert.resolved_at = now;
+    out.push_back(std::move(memory.alert));
+  }
+}
+
+void DoubtAlerts(std::vector<AlertMemory>& alerts) {
+  for (AlertMemory& memory : alerts) {
+    if (memory.alert.phase != AlertPhase::kFiring) continue;
+    memory.alert.unconfirmed = true;
+    memory.bad_for = {};
+  }
 }
 
 void HoldAlerts(const std::vector<AlertMemory>& alerts, std::vector<Alert>& out) {

@@ -19,4 +19,10 @@ void UpdateAlerts(std::vector<AlertMemory>& alerts, const Findings& findings, co
 // Adds the alerts to `out` as they are, for when nothing is known.
 void HoldAlerts(const std::vector<AlertMemory>& alerts, std::vector<Alert>& out);
 
+// Adds the firing alerts to `out` as resolved, for when their subject is gone.
+void ResolveAlerts(std::vector<AlertMemory> alerts, Time now, std::vector<Alert>& out);
+
+// Marks the firing alerts as unconfirmed, until UpdateAlerts sees that they still hold.
+void DoubtAlerts(std::vector<AlertMemory>& alerts);
+
 }  // namespace lagwatch

@@ -85,8 +85,10 @@ void Take(const GroupView& view, const Move& move, const PartitionView& partitio
     commit.highest = end;
   }
   // One reading past the end proves nothing: a new leader can answer with an old end.
-  const bool past_end = commit.committed && commit.offset > end && !move.changed &&
-                        (commit.past_end || view.observed > Duration{});
+  const bool past_end =
+      commit.committed && commit.offset > end && !move.changed &&
+      (commit.past_end || (view.observed > Duration{} &&
+                           partition.offsets->end->at > *view.group.commits_at - view.observed));
   if (past_end != commit.past_end) commit.highest = past_end ? end : commit.offset;
   commit.past_end = past_end;
   FollowMarkers(commit, move.changed, end, *partition.log);
@@ -106,7 +108,9 @@ Moves FollowCommits(const GroupView& view) {
       if (partition.commit != nullptr) {
         memory.committed_at = std::max(memory.committed_at, partition.commit->committed_at);
       }
-      if (!view.new_commits || !partition.log->fresh) continue;
+      if (view.new_commits && !partition.offsets->end) TakeUnseenAdvance(view, topic, partition);
+      // An end that is known late is a lower bound, which is enough to show that records wait.
+      if (!view.new_commits || !partition.offsets->end) continue;
       const Move move = MoveOf(view, partition, memory);
       CountConsumption(view, topic, partition, move);
       if (move.progress) LearnLeastDelay(view, topic, partition, move.to);

@@ -58,9 +58,11 @@ void FollowStart(PartitionMemory& memory, const std::optional<Reading>& start) {
 }
 
 void FollowStable(PartitionMemory& memory, const PartitionOffsets& offsets, Duration observed) {
-  // A stable offset that was read before the end is below it on any busy partition.
-  if (!memory.fresh || !offsets.stable || offsets.stable->at < offsets.end->at) return;
-  const bool open = offsets.stable->offset < offsets.end->offset;
+  if (!offsets.stable || !offsets.end || memory.ends.empty()) return;
+  // A stable offset is below any end that was read after it on a busy partition.
+  const Reading& end = ReadingAt(memory, offsets.stable->at);
+  if (end.at > offsets.stable->at) return;
+  const bool open = offsets.stable->offset < end.offset;
   if (open && memory.held_at == offsets.stable->offset) {
     memory.held_for += observed;
     return;

@@ -2,6 +2,7 @@
 
 #include "rules/signals/life.h"
 #include "rules/signals/rhythm.h"
+#include "rules/signals/waits.h"
 
 namespace lagwatch {
 namespace {
@@ -64,9 +65,11 @@ void CountConsumption(const GroupView& view, const TopicView& topic, const Parti
   const Offset to = std::min(move.to, partition.offsets->end->offset);
   const std::int64_t passed = std::max<Offset>(0, to - std::max(commit.offset, commit.lost_up_to));
   std::int64_t skipped = 0;
-  if (move.first) {
+  // Across a hole in the readings, anybody may have come and read at any speed.
+  const bool seen = view.observed > Duration{};
+  if (seen && move.first) {
     skipped = SkippedAtFirst(view, partition, to);
-  } else if (passed > kMostMarkers && IsSkip(view, commit, to)) {
+  } else if (seen && passed > kMostMarkers && IsSkip(view, commit, to)) {
     skipped = passed;
   }
   if (skipped > kMostMarkers) {
@@ -75,6 +78,23 @@ void CountConsumption(const GroupView& view, const TopicView& topic, const Parti
   } else {
     memory.consumed += passed;
   }
+}
+
+void TakeUnseenAdvance(const GroupView& view, const TopicView& topic,
+                       const PartitionView& partition) {
+  CommitMemory& commit = *partition.memory;
+  if (view.observed > Duration{} && partition.offsets->end) return;
+  commit.loss_doubted = false;
+  if (partition.commit == nullptr || commit.past_end) return;
+  const Offset to = partition.commit->offset;
+  if (to <= commit.offset) return;
+  topic.memory->consumed += std::max<Offset>(0, to - std::max(commit.offset, commit.lost_up_to));
+  const bool progress = !commit.committed || to > commit.highest;
+  if (progress) FollowWait(view, partition, {.to = to, .changed = true, .progress = true});
+  commit.highest = commit.committed ? std::max(commit.highest, to) : to;
+  commit.floor = std::max<Offset>(0, commit.floor - (to - commit.offset));
+  commit.offset = to;
+  commit.committed = true;
 }
 
 void FollowLogStart(const GroupView& view, const TopicView& topic, const PartitionView& partition) {
@@ -86,7 +106,8 @@ void FollowLogStart(const GroupView& view, const TopicView& topic, const Partiti
   const bool deletes = !topic.topic->config || topic.topic->config->deletes;
   const bool counts =
       lost > 0 && commit.lost_up_to >= 0 && deletes && commit.committed && !topic.memory->abandoned;
-  commit.loss_doubted = counts && !commit.loss_doubted;
+  // A reading from before a hole confirms nothing: a new coordinator can give one stale answer.
+  commit.loss_doubted = counts && (!commit.loss_doubted || view.observed == Duration{});
   if (commit.loss_doubted) return;
   if (counts) {
     topic.memory->lost_records += lost;

@@ -13,6 +13,11 @@ void FadeLosses(const GroupView& view, GroupTopicMemory& memory);
 void CountConsumption(const GroupView& view, const TopicView& topic, const PartitionView& partition,
                       const Move& move);
 
+// For a new reading of a commit that has no new end offset beside it. If it follows a hole, or the
+// end is unknown, an advance is taken as read. Left for later, it would look like one poll's move.
+void TakeUnseenAdvance(const GroupView& view, const TopicView& topic,
+                       const PartitionView& partition);
+
 // Counts what the log start has passed, once a second reading of the commit confirms it.
 void FollowLogStart(const GroupView& view, const TopicView& topic, const PartitionView& partition);
 

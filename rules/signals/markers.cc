@@ -15,6 +15,7 @@ std::uint8_t Small(std::int64_t lag) {
 
 bool HasStoppedGrowing(const Cycle& cycle, const CommitMemory& commit, const PartitionMemory& log,
                        Duration quiet) {
+  if (log.ends.empty()) return false;
   const Time to =
       cycle.now() - std::max(cycle.Of(kLateMargin), FromSeconds(kAllowedGaps * commit.gap));
   // What came after the last reading before then may have come much later, as after an outage.

@@ -107,8 +107,12 @@ class Measurer {
     if (expected.by_design > Duration{} && HasMarkers(commit, *view.log) && facts.backlog > 1)
       ++facts.oldest;
 
-    const AgeEstimate estimate =
+    AgeEstimate estimate =
         EstimateAge(cycle_, *topic.memory, commit.partition, *view.log, facts.oldest);
+    // Since a commit that is known late, the record may have been read.
+    const Duration unseen = cycle_.UnseenFor(view_.group);
+    estimate.age.value = std::max(Duration{}, estimate.age.value - unseen);
+    estimate.likely = std::max(Duration{}, estimate.likely - unseen);
     facts.age = estimate.age;
     facts.wants_age = estimate.ask;
     // What the last commit left behind had been waiting before this wait began.
@@ -122,7 +126,8 @@ class Measurer {
 
     facts.floor = std::min(commit.floor, facts.backlog);
     if (facts.standing) {
-      facts.floor = std::max(facts.floor, EndAt(*view.log, cycle_.now() - allowed) - facts.oldest);
+      facts.floor =
+          std::max(facts.floor, EndAt(*view.log, cycle_.now() - unseen - allowed) - facts.oldest);
     }
     if (facts.floor > 0) {
       const Duration explained = facts.standing ? allowed : facts.still_for();
@@ -132,7 +137,7 @@ class Measurer {
   }
 
   void Add(const PartitionFacts& partition, TopicFacts& topic) const {
-    topic.fresh = topic.fresh || (view_.new_commits && partition.log->fresh);
+    topic.fresh = topic.fresh || (view_.new_commits && partition.known);
     topic.input_rate += partition.log->input_rate;
     topic.backlog += partition.backlog;
     topic.floor += partition.floor;
@@ -229,6 +234,7 @@ GroupFacts Measure(const GroupView& view, const Rhythms& rhythms,
     facts.topics.push_back(measurer.Topic(view.topics[i], rhythms.topics[i]));
   }
   facts.owners = OwnersOf(facts);
+  facts.owners_hidden = view.owners_hidden;
   return facts;
 }
 

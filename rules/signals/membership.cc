@@ -25,7 +25,8 @@ std::int64_t CountAssigned(std::span<const Member> members) {
 // Whether a cooperative group is between its two rounds: Stable, with partitions that were given
 // up and not yet handed out.
 bool IsHalfDone(const GroupView& view) {
-  if (view.group.state != GroupState::kStable || view.group.assignor != "cooperative-sticky") {
+  if (view.group.state != GroupState::kStable || view.group.assignor != "cooperative-sticky" ||
+      view.owners_hidden) {
     return false;
   }
   return std::ranges::any_of(view.topics, [](const TopicView& topic) {
@@ -251,8 +252,11 @@ class Tracker {
 }  // namespace
 
 Duration HorizonOf(const Cycle& cycle, const MembershipState& state) {
-  const auto poll_timeout =
-      state.departures.empty() ? std::nullopt : state.departures.back().member.poll_timeout;
+  return HorizonOf(cycle, state.departures.empty() ? nullptr : &state.departures.back());
+}
+
+Duration HorizonOf(const Cycle& cycle, const Departure* last) {
+  const auto poll_timeout = last == nullptr ? std::nullopt : last->member.poll_timeout;
   const Duration wanted =
       kLoopPollIntervals * poll_timeout.value_or(cycle.Of(kDefaultPollInterval));
   return std::clamp(wanted, cycle.Of(kShortestLoopHorizon), cycle.Of(kLongestLoopHorizon));

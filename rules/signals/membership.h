@@ -11,6 +11,8 @@ void FollowMembership(const GroupView& view, std::optional<Duration> commit_gap)
 
 // How far back rebalances are counted.
 Duration HorizonOf(const Cycle& cycle, const MembershipState& state);
+// Likewise, for a loop that ends with that departure, or has none.
+Duration HorizonOf(const Cycle& cycle, const Departure* last);
 
 // When the member was handed a partition that it still has, as far as the timeline reaches.
 std::optional<Time> OwnedSince(const MembershipHistory& history, const Member& member,

@@ -34,25 +34,35 @@ void NoteReader(const GroupView& view, const TopicView& topic) {
   topic.memory->abandoned = false;
 }
 
+bool IsAskedFor(const GroupView& view, const Name& topic) {
+  const MembershipState& membership = view.memory.membership;
+  return std::ranges::any_of(membership.members, [&](const TrackedMember& tracked) {
+    return Subscribes(membership, tracked.member.id, topic) == true;
+  });
+}
+
 // A group has moved off a topic if its reader dropped it, or if a rollout replaced the readers with
 // members that read the rest of their topics, or a new one. If they left and the others did not
 // change, they are missing.
 void JudgeUnread(const GroupView& view, const Changes& changes, GroupTopicMemory& topic) {
   ReadersMemory& readers = topic.readers;
   if (!readers.left_at) readers.left_at = view.cycle.now();
+  // Whatever the assignments say, somebody reads a topic whose commits move.
+  if (readers.reader.empty() && topic.committed_at > *readers.left_at + view.cycle.Of(kMoment) &&
+      std::ranges::any_of(topic.commits, &CommitMemory::moved)) {
+    topic.abandoned = false;
+    return;
+  }
   if (view.cycle.now() - *readers.left_at > view.cycle.Of(kAbsentAfter)) return;
-  const MembershipState& membership = view.memory.membership;
-  const bool asked = std::ranges::any_of(membership.members, [&](const TrackedMember& tracked) {
-    return Subscribes(membership, tracked.member.id, topic.name) == true;
-  });
+  const bool asked = IsAskedFor(view, topic.name);
   const bool dropped =
       std::ranges::binary_search(view.group.members, readers.reader, {}, &Member::id);
   const bool rolled_off = changes.joined && (readers.shared || changes.switched);
   topic.abandoned = !asked && (readers.reader.empty() || dropped || rolled_off);
 }
 
-// Without members a group cannot say what it reads. It has left a topic that has never moved while
-// it commits elsewhere, or that stopped as it took up a new one.
+// Without assignments a group cannot say what it reads. It has left a topic that has never moved
+// while it commits elsewhere, or that stopped as it took up a new one.
 void InferFromCommits(const GroupView& view) {
   const Cycle& cycle = view.cycle;
   std::optional<Time> newest;
@@ -68,20 +78,23 @@ void InferFromCommits(const GroupView& view) {
     const bool replaced = newest && memory.committed_at < newest &&
                           *newest - memory.committed_at.value_or(Time{}) <= cycle.Of(kRolloutStep);
     const bool moved = std::ranges::any_of(memory.commits, &CommitMemory::moved);
-    memory.abandoned = replaced || (!moved && !memory.readers.taken_up_at);
+    memory.abandoned =
+        (replaced || (!moved && !memory.readers.taken_up_at)) && !IsAskedFor(view, memory.name);
   }
 }
 
 }  // namespace
 
 void FollowReaders(const GroupView& view, const Moves& moves) {
-  if (view.memory.life.self_assigned && moves.changed) InferFromCommits(view);
+  if ((view.memory.life.self_assigned || view.owners_hidden) && moves.changed)
+    InferFromCommits(view);
   bool unread = false;
   for (const TopicView& topic : view.topics) {
     if (topic.members > 0) NoteReader(view, topic);
     unread = unread || topic.members == 0;
   }
-  if (unread && view.group.described_at && view.group.state == GroupState::kStable) {
+  if (unread && !view.owners_hidden && view.group.described_at &&
+      view.group.state == GroupState::kStable) {
     const Changes changes = ChangesOf(view);
     for (const TopicView& topic : view.topics) {
       if (topic.members == 0) JudgeUnread(view, changes, *topic.memory);

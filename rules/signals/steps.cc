@@ -97,7 +97,8 @@ bool ShortSteps::IsShort(const PartitionView& partition) {
   if (FromSeconds(commit.stalled_for - (kAllowedGaps * commit.gap)) > view_.cycle.Of(kHarmAfter))
     return false;
   if (memory.least_step <= 1 && memory.least_partition_step <= 1) return false;
-  if (partition.owner == nullptr && !memory.life.self_assigned) return false;
+  if (partition.owner == nullptr && !memory.life.self_assigned && !view_.owners_hidden)
+    return false;
   if (owners_.empty()) owners_ = StepWaitsOf(view_);
   const StepWait wait = owners_[IndexOf(partition.owner, memory.owners)];
   // With no owners to go by, each partition may have a process of its own, or share one unevenly.

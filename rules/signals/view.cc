@@ -130,6 +130,8 @@ GroupView ViewOf(const Cycle& cycle, const Group& group, GroupMemory& memory) {
                              group.state == GroupState::kReconciling)) {
     memory.owners = group.members;
   }
+  view.owners_hidden =
+      !group.members.empty() && std::ranges::any_of(memory.owners, &Member::unreadable);
   if (!group.commits_at) return view;
   view.new_commits = group.commits_at > memory.commits_at;
   view.observed = cycle.Observed(memory.commits_at, group.commits_at);

@@ -35,6 +35,7 @@ struct GroupView {
   bool new_commits = false;       // The commits are a new reading.
   Duration observed{};            // What that adds to the time for which they were observed.
   bool disturbed = false;         // It is rebalancing, or just has.
+  bool owners_hidden = false;     // An assignment is unreadable, so "no owner" may be that member.
   std::vector<TopicView> topics;  // By name.
 };
 

@@ -85,7 +85,7 @@ void FollowStalls(const GroupView& view, const std::vector<bool>& draining) {
   for (const TopicView& topic : view.topics) {
     for (const PartitionView& partition : topic.partitions) {
       CommitMemory& commit = *partition.memory;
-      if (commit.waiting_for == 0 || !partition.log->fresh) continue;
+      if (commit.waiting_for == 0 || !partition.offsets->end) continue;
       if (topic.memory->abandoned) {
         commit.stalled_for = 0;
       } else if (!draining[IndexOf(partition.owner, view.memory.owners)] &&

@@ -98,6 +98,17 @@ TEST_F(LoopTest, IsOverOnceTheNextFailureIsWellOverdue) {
   EXPECT_EQ(Detect().condition, kClear);
 }
 
+TEST_F(LoopTest, StaysOverAsItsOldEventsAreForgotten) {
+  Depart(0, Exit::kEvicted, {19min, 18min, 17min, 9min, 1min});
+  bool over = false;
+  for (Duration passed{}; passed < 1h; passed += 10s, snapshot.at += 10s) {
+    const bool clear = Detect().condition == kClear;
+    ASSERT_TRUE(clear || !over) << Seconds(passed);
+    over = clear;
+  }
+  EXPECT_TRUE(over);
+}
+
 TEST_F(LoopTest, ItTakesFiveGenerationsAmongTheSameMembers) {
   EXPECT_EQ(AfterGenerations(4, 1min), kClear);
   EXPECT_EQ(AfterGenerations(5, 1min), kBad);
