@@ -39,7 +39,7 @@ test-unit: $(BUILD)/build.ninja
 	ctest --test-dir $(BUILD) --output-on-failure --parallel $(JOBS)
 
 test-tools: $(BUILD)/build.ninja
-	$(NINJA) -C $(BUILD) clock_step
+	$(NINJA) -C $(BUILD) clock_step faulty_volume
 	scripts/need.sh java mvn prometheus promtool alertmanager chromium chromedriver krb5kdc kadmin.local \
 		libnss_wrapper.so
 

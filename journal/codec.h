@@ -12,13 +12,9 @@
 #include "journal/enumerators.h"
 #include "journal/journal.h"
 #include "journal/schema.h"
+#include "journal/values.h"
 
 namespace lagwatch::schema {
-
-template <typename T, template <typename...> class Template>
-constexpr bool kIsA = false;
-template <template <typename...> class Template, typename... Arguments>
-constexpr bool kIsA<Template<Arguments...>, Template> = true;
 
 template <typename T>
 constexpr bool kIsFixedArray = false;

@@ -1,23 +1,29 @@
 #include "journal/journal.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
+#include <pthread.h>
 
 #include <condition_variable>
+#include <ctime>
 #include <deque>
+#include <future>
 #include <mutex>
 #include <thread>
 
+#include "journal/folder.h"
 #include "journal/segment.h"
 #include "model/phrase.h"
 
 namespace lagwatch {
 namespace {
 
-namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+using Steady = std::chrono::steady_clock;
 
 constexpr std::size_t kMostWaiting = 8;
+// After a failure, wait this many cycles rather than copy the rule state in each.
+constexpr int kCyclesBetweenTries = 5;
+// This much CPU time is progress, and no mere waking up.
+constexpr Duration kLeastWork = 200ms;
 
 // A restart runs the rules over one segment, so a larger cluster gets shorter ones.
 int SnapshotsPerSegment(const RuleState& state) {
@@ -29,238 +35,316 @@ int SnapshotsPerSegment(const RuleState& state) {
   return static_cast<int>(std::clamp<std::size_t>(kCommitsPerSegment / commits, 10, 120));
 }
 
-class File {
- public:
-  File(const fs::path& path, int flags)
-      : path_(path), fd_(open(path.c_str(), flags | O_CLOEXEC, 0640)) {
-    if (fd_ < 0) Fail();
-  }
-  ~File() { close(fd_); }
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
-
-  bool TryLock() const { return flock(fd_, LOCK_EX | LOCK_NB) == 0; }
-  void Sync() const { fdatasync(fd_); }
-  void Write(std::string_view bytes) const {
-    while (!bytes.empty()) {
-      const ssize_t written = write(fd_, bytes.data(), bytes.size());
-      if (written < 0 && errno != EINTR) Fail();
-      bytes.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
-    }
-  }
-
- private:
-  [[noreturn]] void Fail() const {
-    throw JournalError(
-        Say("cannot use {}: {}", path_.string(), std::generic_category().message(errno)));
-  }
-
-  fs::path path_;
-  int fd_;
-};
-
-fs::path MakeFolder(const fs::path& folder) {
-  std::error_code reported_when_opened;
-  fs::create_directories(folder, reported_when_opened);
-  return folder;
+// A clock that is ahead would make every segment look too old. So age counts only once a clock that
+// is in doubt has run for a day.
+bool TrustsClock(const Runs& runs, Time now) {
+  return !BeganInDoubt(runs) || now - runs.back().from >= 24h;
 }
-
-struct Job {
-  std::shared_ptr<const Snapshot> snapshot;
-  std::optional<Checkpoint> checkpoint;  // Starts a new segment.
-  std::string set_aside_as;
-};
 
 }  // namespace
 
+// Only the writer's thread touches the volume, so that nobody else can hang on it. That thread
+// shares this object, since it may be left behind.
 class Journal::Impl {
  public:
-  explicit Impl(JournalOptions options)
-      : options_(std::move(options)),
-        folder_(options_.folder),
-        lock_(MakeFolder(folder_), O_RDONLY | O_DIRECTORY) {
-    if (!lock_.TryLock()) {
-      throw JournalError(
-          Say("another lagwatch is using {}. Give each its own state folder.", options_.folder));
+  explicit Impl(JournalOptions options) : options_(std::move(options)) {}
+
+  void Work() {
+    std::unique_lock lock(mutex_);
+    if (clockid_t clock{}; pthread_getcpuclockid(pthread_self(), &clock) == 0)
+      writer_clock_ = clock;
+    for (;;) {
+      changed_.wait(lock, [&] { return closed_ || !jobs_.empty(); });
+      if (closed_) break;
+      std::function<void()> job = std::move(jobs_.front());
+      lock.unlock();
+      job();
+      job = nullptr;
+      lock.lock();
+      jobs_.pop_front();
+      moved_at_ = Steady::now();
     }
-    if (access(folder_.c_str(), W_OK) != 0)
-      throw JournalError(Say("cannot write to {}", options_.folder));
-    const std::vector<fs::path> segments = ListSegments(folder_);
-    if (!segments.empty()) ReadSegment(segments.back(), {.checkpoint = [](const Checkpoint&) {}});
-    writer_ = std::jthread([this](const std::stop_token& stop) { Work(stop); });
+    lock.unlock();
+    folder_.reset();
   }
 
-  RuleState Restore(const std::function<void(RuleState&, const Snapshot&)>& evaluate) {
-    std::optional<RuleState> state;
-    for (std::vector<fs::path> segments = ListSegments(folder_); !state && !segments.empty();
-         segments.pop_back()) {
-      const auto damage = ReadSegment(
-          segments.back(),
-          {.checkpoint = [&](Checkpoint checkpoint) { state = std::move(checkpoint.state); },
-           .snapshot = [&](const Snapshot& snapshot) { evaluate(*state, snapshot); }});
-      if (damage) Warn(*damage);
-    }
-    return std::move(state).value_or(RuleState{});
+  // Returns whether the writer will end.
+  bool Close() {
+    const bool done = Flush();
+    const std::scoped_lock lock(caller_mutex_, mutex_);
+    closed_ = true;
+    options_.warn = nullptr;
+    changed_.notify_all();
+    return done;
   }
 
-  void Append(std::shared_ptr<const Snapshot> snapshot, RuleState& state) {
-    Job job = {.snapshot = std::move(snapshot)};
-    const std::string& cluster = job.snapshot->cluster_id;
-    if (!cluster.empty() && !state.cluster_id.empty() && cluster != state.cluster_id) {
-      job.set_aside_as =
-          "other-cluster-" + std::to_string(job.snapshot->at.time_since_epoch().count());
-      state = {};
+  void Open() {
+    Await([this] { Lock(); });
+  }
+
+  RuleState Restore(const Evaluator& evaluate) {
+    if (!stats().up) return {};
+    {
+      const std::scoped_lock lock(caller_mutex_);
+      evaluate_ = evaluate;
     }
-    const std::scoped_lock lock(mutex_);
-    if (jobs_.size() >= kMostWaiting && job.set_aside_as.empty()) {
+    std::exception_ptr error = Try([this] { Read(); });
+    std::unique_lock lock(caller_mutex_);
+    evaluate_ = nullptr;
+    Checkpoint restored = std::exchange(restored_, std::nullopt).value_or(Checkpoint{});
+    lock.unlock();
+    if (error) {
+      Refuse(error);
+      return {};
+    }
+    runs_ = std::move(restored.runs);
+    return std::move(restored.state);
+  }
+
+  void Append(std::shared_ptr<const Snapshot> snapshot, const RuleState& state) {
+    const std::string& cluster = snapshot->cluster_id;
+    const bool other = !cluster.empty() && !state.cluster_id.empty() && cluster != state.cluster_id;
+    std::unique_lock lock(mutex_);
+    if (IsHung() || jobs_.size() >= kMostWaiting) {
       ++stats_.dropped_snapshots;
+      stats_.errors += std::exchange(stats_.up, false) ? 1 : 0;
       wants_segment_ = true;
-      return;
+      lock.unlock();
+      return WarnOf(Silence());
     }
-    if (wants_segment_ || in_segment_ >= SnapshotsPerSegment(state) || !job.set_aside_as.empty()) {
-      job.checkpoint = {.settings = options_.settings, .state = state};
+    std::optional<Checkpoint> checkpoint;
+    if (wants_segment_ || in_segment_ >= SnapshotsPerSegment(state) || other) {
+      checkpoint = {.settings = settings_, .runs = runs_};
+      if (!other) checkpoint->state = state;
       in_segment_ = 0;
       wants_segment_ = false;
     }
     ++in_segment_;
-    jobs_.push_back(std::move(job));
-    changed_.notify_all();
+    Push([this, now = std::move(snapshot), start = std::move(checkpoint)] { Record(now, start); });
   }
 
   void Reconfigure(RecordedSettings settings) {
     const std::scoped_lock lock(mutex_);
-    options_.settings = std::move(settings);
+    settings_ = std::move(settings);
     wants_segment_ = true;
   }
 
-  void Flush() {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return jobs_.empty(); });
+  const Runs& runs() const { return runs_; }
+
+  void SetRuns(Runs runs) {
+    const std::scoped_lock lock(mutex_);
+    runs_ = std::move(runs);
+    wants_segment_ = true;
+  }
+
+  // It sleeps, since a timed wait on a condition may follow the wall clock.
+  bool Flush() const {
+    for (;; std::this_thread::sleep_for(500us)) {
+      const std::scoped_lock lock(mutex_);
+      if (jobs_.empty() || IsHung()) return jobs_.empty();
+    }
   }
 
   JournalStats stats() const {
     const std::scoped_lock lock(mutex_);
-    return stats_;
+    JournalStats stats = stats_;
+    stats.up = stats.up && !IsHung();
+    return stats;
   }
 
  private:
-  void Warn(const std::string& message) const {
+  // These two need the mutex.
+  bool IsHung() const {
+    // A writer that computes, as on a large checkpoint with little CPU, does not hang.
+    timespec used{};
+    if (writer_clock_ && clock_gettime(*writer_clock_, &used) == 0) {
+      const auto worked =
+          std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
+      if (worked - worked_ > kLeastWork) {
+        worked_ = worked;
+        moved_at_ = Steady::now();
+      }
+    }
+    return !jobs_.empty() && Steady::now() - moved_at_ > options_.patience;
+  }
+  void Push(std::function<void()> job) {
+    if (jobs_.empty()) moved_at_ = Steady::now();
+    jobs_.push_back(std::move(job));
+    changed_.notify_all();
+  }
+
+  std::string Silence() const { return Say("the volume of {} is not answering", options_.folder); }
+
+  void Warn(const std::string& message) {
+    const std::scoped_lock lock(caller_mutex_);
     if (options_.warn) options_.warn(message);
   }
 
-  void Work(const std::stop_token& stop) {
+  void WarnOf(std::string fault) {
+    if (fault.ends_with('.')) fault.pop_back();
+    Warn(Say("The journal is not being written: {}. Monitoring goes on.", fault));
+  }
+
+  // Runs a job on the writer's thread, and returns what it threw, or that it hangs.
+  std::exception_ptr Try(std::function<void()> job) {
+    const auto task = std::make_shared<std::packaged_task<void()>>(std::move(job));
+    std::future<void> result = task->get_future();
     std::unique_lock lock(mutex_);
-    while (changed_.wait(lock, stop, [&] { return !jobs_.empty(); })) {
-      const Job job = std::move(jobs_.front());
-      lock.unlock();
-      std::optional<std::size_t> written;
-      bool failed = false;
-      try {
-        written = Write(job);
-      } catch (const std::runtime_error& error) {
-        Warn(Say("The journal is not being written: {}. Monitoring goes on.", error.what()));
-        Abandon();
-        failed = true;
-      }
-      lock.lock();
-      stats_.up = written.has_value();
-      stats_.errors += failed ? 1 : 0;
-      stats_.dropped_snapshots += written ? 0 : 1;
-      stats_.written_bytes += written.value_or(0);
-      stats_.disk_bytes = older_bytes_ + segment_bytes_;
-      // After a failure, wait a few cycles rather than copy the rule state in each.
-      if (!written && in_segment_ >= 5) wants_segment_ = true;
-      if (segment_ && segment_bytes_ > options_.max_bytes / 4 && jobs_.size() == 1)
-        wants_segment_ = true;
-      jobs_.pop_front();
-      changed_.notify_all();
+    Push([task] { (*task)(); });
+    lock.unlock();
+    try {
+      if (!Flush()) throw JournalError(Silence());
+      result.get();
+    } catch (const std::exception&) {
+      return std::current_exception();
     }
+    return nullptr;
+  }
+
+  void Await(std::function<void()> job) {
+    if (const std::exception_ptr error = Try(std::move(job))) Refuse(error);
+  }
+
+  void Refuse(const std::exception_ptr& error) {
+    try {
+      std::rethrow_exception(error);
+    } catch (const std::exception& fault) {
+      if (options_.required) throw JournalError(fault.what());
+      WarnOf(fault.what());
+      const std::scoped_lock lock(mutex_);
+      stats_.up = false;
+      ++stats_.errors;
+    }
+  }
+
+  // The rest is for the writer's thread.
+
+  void Lock() {
+    folder_.emplace(options_.folder, [this](const std::string& message) { Warn(message); });
+  }
+
+  // It goes on only while Restore is still waiting.
+  void Read() {
+    bool wanted = true;
+    bool found = false;
+    const auto step = [&](const auto& take) {
+      const std::scoped_lock lock(caller_mutex_, mutex_);
+      wanted = evaluate_ != nullptr;
+      if (wanted) take();
+      moved_at_ = Steady::now();
+    };
+    const SegmentVisitor visitor = {
+        .checkpoint =
+            [&](Checkpoint checkpoint) {
+              found = true;
+              step([&] { restored_ = std::move(checkpoint); });
+            },
+        .snapshot = [&](const Snapshot& now) { step([&] { evaluate_(restored_->state, now); }); }};
+    for (auto segments = ListSegments(options_.folder); wanted && !found && !segments.empty();
+         segments.pop_back()) {
+      if (const auto damage = ReadSegment(segments.back(), visitor)) Warn(*damage);
+    }
+  }
+
+  void Record(const std::shared_ptr<const Snapshot>& snapshot,
+              const std::optional<Checkpoint>& checkpoint) {
+    std::optional<std::size_t> written;
+    bool failed = false;
+    try {
+      written = Write(snapshot, checkpoint);
+    } catch (const std::exception& error) {
+      WarnOf(error.what());
+      failed = true;
+    }
+    std::unique_lock lock(mutex_);
+    const bool healed = written && !stats_.up;
+    stats_.up = written.has_value();
+    stats_.errors += failed ? 1 : 0;
+    stats_.dropped_snapshots += written ? 0 : 1;
+    stats_.written_bytes += written.value_or(0);
+    stats_.disk_bytes = folder_ ? folder_->bytes() : 0;
+    if (!written && in_segment_ >= kCyclesBetweenTries) wants_segment_ = true;
+    if (written && folder_->segment_bytes() > options_.max_bytes / 4 && jobs_.size() == 1)
+      wants_segment_ = true;
+    lock.unlock();
+    if (healed) Warn("The journal is being written again.");
   }
 
   // Nothing, if there is no segment to add to.
-  std::optional<std::size_t> Write(const Job& job) {
-    if (!job.set_aside_as.empty()) SetAside(folder_ / job.set_aside_as);
-    std::string bytes;
-    if (job.checkpoint) {
-      segment_.reset();
-      segment_bytes_ = 0;
-      previous_ = std::make_shared<const Snapshot>();
-      Prune();
-      path_ = NextSegment(folder_);
-      segment_.emplace(path_, O_WRONLY | O_CREAT | O_EXCL | O_APPEND);
-      bytes = SegmentOpening(*job.checkpoint);
+  std::optional<std::size_t> Write(const std::shared_ptr<const Snapshot>& snapshot,
+                                   const std::optional<Checkpoint>& checkpoint) {
+    const std::shared_ptr<const Snapshot> previous = std::exchange(previous_, nullptr);
+    if (folder_ && !folder_->IsInPlace()) {
+      folder_.reset();
+      const std::string fault = Say("{} was deleted, renamed or replaced", options_.folder);
+      if (!checkpoint) throw JournalError(fault);
+      Warn(fault + ". The journal starts afresh there.");
     }
-    if (!segment_) return std::nullopt;
-    bytes += SegmentRecord(*job.snapshot, *previous_);
-    segment_->Write(bytes);
-    if (job.checkpoint) segment_->Sync();
-    previous_ = job.snapshot;
-    segment_bytes_ += bytes.size();
+    if (!checkpoint && !previous) return std::nullopt;
+    if (!folder_) Lock();
+    folder_->KeepOnly(snapshot->cluster_id, snapshot->at);
+    std::string bytes;
+    if (checkpoint) {
+      const bool by_age = TrustsClock(checkpoint->runs, snapshot->at);
+      // This leaves room for the new segment.
+      folder_->Prune(options_.max_bytes * 7 / 10,
+                     by_age ? std::optional(options_.max_age) : std::nullopt);
+      bytes = SegmentOpening(*checkpoint) + SegmentRecord(*snapshot, {});
+      folder_->StartSegment(bytes);
+    } else if (folder_->has_segment()) {
+      bytes = SegmentRecord(*snapshot, *previous);
+      folder_->Append(bytes);
+    } else {
+      return std::nullopt;
+    }
+    previous_ = snapshot;
     return bytes.size();
   }
 
-  // Takes back a write that failed half-way.
-  void Abandon() {
-    if (!segment_) return;
-    segment_.reset();
-    std::error_code ignored;
-    fs::resize_file(path_, segment_bytes_, ignored);
-    if (segment_bytes_ == 0) fs::remove(path_, ignored);
-  }
-
-  void SetAside(const fs::path& aside) {
-    fs::create_directories(aside);
-    for (const fs::path& segment : ListSegments(folder_))
-      fs::rename(segment, aside / segment.filename());
-    Warn(
-        Say("The journal was of another Kafka cluster, and has been moved to {}.", aside.string()));
-  }
-
-  // Leaves room for the next segment. The newest always stays: a restart needs it.
-  void Prune() {
-    const std::vector<fs::path> segments = ListSegments(folder_);
-    older_bytes_ = 0;
-    bool full = false;
-    for (auto segment = segments.rbegin(); segment != segments.rend(); ++segment) {
-      const std::uint64_t size = fs::file_size(*segment);
-      const auto age = fs::file_time_type::clock::now() - fs::last_write_time(*segment);
-      full = segment != segments.rbegin() &&
-             (full || older_bytes_ + size > options_.max_bytes * 7 / 10 || age > options_.max_age);
-      if (full) fs::remove(*segment);
-      older_bytes_ += full ? 0 : size;
-    }
-  }
-
   JournalOptions options_;
-  const fs::path folder_;
-  const File lock_;
+  RecordedSettings settings_ = options_.settings;
+  Runs runs_;
 
-  mutable std::mutex mutex_;  // Guards the settings, and these.
-  std::condition_variable_any changed_;
-  std::deque<Job> jobs_;
+  std::mutex caller_mutex_;  // Guards `options_.warn` and these, which the caller can take back.
+  Evaluator evaluate_;
+  std::optional<Checkpoint> restored_;
+
+  mutable std::mutex mutex_;  // Guards these.
+  std::condition_variable changed_;
+  std::deque<std::function<void()>> jobs_;  // The first is under way.
+  mutable Steady::time_point moved_at_;     // When that last made progress.
+  std::optional<clockid_t> writer_clock_;
+  mutable std::chrono::nanoseconds worked_{};
   int in_segment_ = 0;
   bool wants_segment_ = true;
+  bool closed_ = false;
   JournalStats stats_;
 
   // The writer's own.
-  std::optional<File> segment_;
-  fs::path path_;
-  std::shared_ptr<const Snapshot> previous_;
-  std::uint64_t segment_bytes_ = 0;
-  std::uint64_t older_bytes_ = 0;
-  std::jthread writer_;
+  std::optional<StateFolder> folder_;
+  std::shared_ptr<const Snapshot> previous_;  // Null unless the last write worked.
 };
 
-Journal::Journal(JournalOptions options) : impl_(std::make_unique<Impl>(std::move(options))) {}
-Journal::~Journal() = default;
-
-RuleState Journal::Restore(const std::function<void(RuleState&, const Snapshot&)>& evaluate) {
-  return impl_->Restore(evaluate);
+Journal::Journal(JournalOptions options)
+    : impl_(std::make_shared<Impl>(std::move(options))), writer_([impl = impl_] { impl->Work(); }) {
+  try {
+    impl_->Open();
+  } catch (const JournalError&) {
+    Close();
+    throw;
+  }
 }
-void Journal::Append(std::shared_ptr<const Snapshot> snapshot, RuleState& state) {
+
+Journal::~Journal() { Close(); }
+void Journal::Close() { impl_->Close() ? writer_.join() : writer_.detach(); }
+
+RuleState Journal::Restore(const Evaluator& evaluate) { return impl_->Restore(evaluate); }
+void Journal::Append(std::shared_ptr<const Snapshot> snapshot, const RuleState& state) {
   impl_->Append(std::move(snapshot), state);
 }
 void Journal::Reconfigure(RecordedSettings settings) { impl_->Reconfigure(std::move(settings)); }
+const Runs& Journal::runs() const { return impl_->runs(); }
+void Journal::SetRuns(Runs runs) { impl_->SetRuns(std::move(runs)); }
 void Journal::Flush() { impl_->Flush(); }
 JournalStats Journal::stats() const { return impl_->stats(); }
 

@@ -13,6 +13,7 @@ namespace lagwatch {
 struct Checkpoint {
   RecordedSettings settings;
   RuleState state;  // Before the segment's first snapshot.
+  Runs runs;
 };
 
 std::string Pack(const Checkpoint& checkpoint);

@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "journal/migration.h"
+#include "journal/validation.h"
 #include "model/phrase.h"
 
 namespace lagwatch {
@@ -16,6 +17,7 @@ namespace {
 constexpr std::string_view kMagic = "LAGWATCH";
 constexpr std::string_view kExtension = ".lwj";
 constexpr std::size_t kNameDigits = 10;
+constexpr std::uint64_t kLastNumber = 9'999'999'999;
 constexpr std::uint64_t kLargestRecord = std::uint64_t{1} << 30U;
 
 std::string Word32(std::uint32_t value) {
@@ -70,6 +72,22 @@ std::string ReadFrame(std::istream& in) {
   return plain;
 }
 
+std::filesystem::path SegmentPath(const std::filesystem::path& folder, std::uint64_t number) {
+  const std::string digits = std::to_string(number);
+  return folder / (std::string(kNameDigits - digits.size(), '0') + digits).append(kExtension);
+}
+
+std::uint64_t NumberOf(const std::filesystem::path& segment) { return std::stoull(segment.stem()); }
+
+// Past `kLastNumber` if there is none.
+std::uint64_t FirstFree(const std::filesystem::path& folder, std::uint64_t number) {
+  std::error_code ignored;
+  while (number <= kLastNumber && exists(symlink_status(SegmentPath(folder, number), ignored))) {
+    ++number;
+  }
+  return number;
+}
+
 }  // namespace
 
 std::string SegmentOpening(const Checkpoint& checkpoint) {
@@ -92,13 +110,16 @@ std::optional<std::string> ReadSegment(std::istream& in, const std::string& name
     }
     version = ValueOf(header.substr(8));
     if (version <= kJournalVersion) {
+      if (!visitor.checkpoint) return std::nullopt;
       Checkpoint checkpoint = UnpackCheckpoint(ReadFrame(in));
       if (version < 2) MigrateFromFormat1(checkpoint.state);
       visitor.checkpoint(std::move(checkpoint));
       Snapshot snapshot;
       for (; visitor.snapshot && in.peek() != std::istream::traits_type::eof(); ++sound) {
         snapshot = Add(snapshot, UnpackDelta(ReadFrame(in)));
-        visitor.snapshot(snapshot);
+        // The next record is a difference from the snapshot as it was written.
+        const std::optional<Snapshot> clamped = Clamped(snapshot);
+        visitor.snapshot(clamped ? *clamped : snapshot);
       }
       return std::nullopt;
     }
@@ -126,7 +147,8 @@ std::vector<std::filesystem::path> ListSegments(const std::filesystem::path& fol
     const std::string stem = entry.path().stem();
     // Only these are lagwatch's to delete. An export that was saved beside them is not.
     if (entry.path().extension() == kExtension && stem.size() == kNameDigits &&
-        stem.find_first_not_of("0123456789") == std::string::npos) {
+        stem.find_first_not_of("0123456789") == std::string::npos &&
+        entry.is_regular_file(ignored)) {
       segments.push_back(entry.path());
     }
   }
@@ -136,10 +158,14 @@ std::vector<std::filesystem::path> ListSegments(const std::filesystem::path& fol
 
 std::filesystem::path NextSegment(const std::filesystem::path& folder) {
   const std::vector<std::filesystem::path> segments = ListSegments(folder);
-  const std::string number =
-      std::to_string(segments.empty() ? 1 : std::stoull(segments.back().stem()) + 1);
-  return folder /
-         (std::string(kNameDigits - number.size(), '0') + number + std::string(kExtension));
+  std::uint64_t next = FirstFree(folder, segments.empty() ? 1 : NumberOf(segments.back()) + 1);
+  if (next <= kLastNumber) return SegmentPath(folder, next);
+  next = 1;
+  for (const std::filesystem::path& segment : segments) {
+    next = std::min(FirstFree(folder, next), NumberOf(segment));
+    std::filesystem::rename(segment, SegmentPath(folder, next++));
+  }
+  return SegmentPath(folder, FirstFree(folder, next));
 }
 
 }  // namespace lagwatch

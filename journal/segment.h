@@ -22,7 +22,7 @@ std::string SegmentOpening(const Checkpoint& checkpoint);
 std::string SegmentRecord(const Snapshot& now, const Snapshot& before);
 
 struct SegmentVisitor {
-  std::function<void(Checkpoint)> checkpoint;
+  std::function<void(Checkpoint)> checkpoint;     // If empty, only the header is read.
   std::function<void(const Snapshot&)> snapshot;  // If empty, only the checkpoint is read.
 };
 
@@ -33,8 +33,9 @@ std::optional<std::string> ReadSegment(std::istream& in, const std::string& name
 std::optional<std::string> ReadSegment(const std::filesystem::path& path,
                                        const SegmentVisitor& visitor);
 
-// The segments of a state folder, oldest first, and the name of the next one.
+// The segments of a state folder, oldest first. Only regular files count.
 std::vector<std::filesystem::path> ListSegments(const std::filesystem::path& folder);
+// A free name after theirs. If the numbers have run out, it first renumbers them, in order.
 std::filesystem::path NextSegment(const std::filesystem::path& folder);
 
 }  // namespace lagwatch

@@ -239,10 +239,19 @@ constexpr auto kSchema<T> = std::tuple{
     Field(3, &T::shard_index), Field(4, &T::shard_count), Field(5, &T::cluster_alerts),
 };
 
+template <Is<Run> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::id),
+    Field(1, &T::from),
+    Field(2, &T::until),
+    Field(3, &T::wall_offset),
+};
+
 template <Is<Checkpoint> T>
 constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::settings),
     Field(1, &T::state),
+    Field(2, &T::runs),
 };
 
 }  // namespace schema
@@ -251,6 +260,7 @@ std::string Pack(const Checkpoint& checkpoint) { return schema::Encode(checkpoin
 
 Checkpoint UnpackCheckpoint(std::string_view bytes) {
   auto checkpoint = schema::Decode<Checkpoint>(bytes);
+  Clamp(checkpoint);
   Validate(checkpoint);
   return checkpoint;
 }

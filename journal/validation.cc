@@ -1,10 +1,44 @@
 #include "journal/validation.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
+
+#include "journal/values.h"
 
 namespace lagwatch {
 namespace {
+
+// From 1691 to 2248, or 278 years.
+constexpr Duration kLongest{std::int64_t{1} << 43U};
+
+template <typename T>
+concept Bounded = std::is_same_v<T, Time> || std::is_same_v<T, Duration> ||
+                  std::is_same_v<T, std::int64_t> || std::is_floating_point_v<T>;
+
+Duration Bound(Duration value) { return std::clamp(value, -kLongest, kLongest); }
+Time Bound(Time value) { return Time(Bound(value.time_since_epoch())); }
+std::int64_t Bound(std::int64_t value) { return std::clamp(value, -kMostOffset, kMostOffset); }
+// Seconds, records or records a second. The largest is a duration that can be added up.
+template <std::floating_point T>
+T Bound(T value) {
+  constexpr auto kMost = static_cast<T>(std::int64_t{1} << 40U);
+  return std::isnan(value) ? 0 : std::clamp<T>(value, -1, kMost);
+}
+
+void ClampAll(auto& whole) {
+  ForEachValue(whole, []<typename T>(T& value) {
+    if constexpr (Bounded<T>) value = Bound(value);
+  });
+}
+
+bool IsWithinBounds(const auto& whole) {
+  bool within = true;
+  ForEachValue(whole, [&]<typename T>(const T& value) {
+    if constexpr (Bounded<T>) within = within && value == Bound(value);
+  });
+  return within;
+}
 
 void Require(bool holds, const char* fault) {
   if (!holds) throw JournalError(fault);
@@ -39,6 +73,10 @@ void ValidateState(const RuleState& state) {
     Require(topic.partitions.size() >= topic.layout.size(), "a topic lacks a partition");
     for (const PartitionMemory& partition : topic.partitions) {
       Require(!partition.held_at || !partition.ends.empty(), "a partition lacks its end");
+      Require(partition.start_period <= Duration{} || partition.start,
+              "a partition lacks its start");
+      RequireAscending(partition.ends, &Reading::at);
+      Require(std::ranges::is_sorted(partition.ends, {}, &Reading::offset), "a log shrinks");
     }
   }
   for (const GroupMemory& group : state.groups) {
@@ -46,7 +84,10 @@ void ValidateState(const RuleState& state) {
     ValidateAlerts(group.alerts);
     RequireAscending(group.membership.members,
                      [](const TrackedMember& one) -> const std::string& { return one.member.id; });
-    for (const GroupTopicMemory& topic : group.topics) RequireByPartition(topic.commits);
+    for (const GroupTopicMemory& topic : group.topics) {
+      RequireByPartition(topic.commits);
+      RequireByPartition(topic.ages);
+    }
   }
 }
 
@@ -58,6 +99,19 @@ void Validate(const Checkpoint& checkpoint) {
               settings.shard_index >= 0 && settings.shard_index < settings.shard_count,
           "its settings are impossible");
   ValidateState(checkpoint.state);
+  RequireAscending(checkpoint.runs, &Run::from);
+  for (const Run& run : checkpoint.runs) Require(run.from <= run.until, "a run ends too early");
+}
+
+void Clamp(Checkpoint& checkpoint) {
+  if (!IsWithinBounds(checkpoint)) ClampAll(checkpoint);
+}
+
+std::optional<Snapshot> Clamped(const Snapshot& snapshot) {
+  if (IsWithinBounds(snapshot)) return std::nullopt;
+  Snapshot clamped = snapshot;
+  ClampAll(clamped);
+  return clamped;
 }
 
 // Whatever a delta leaves out comes from a snapshot that has been checked already.
@@ -66,6 +120,7 @@ void Validate(const SnapshotDelta& delta) {
   RequireByName(delta.head.groups);
   RequireAscending(delta.gone_topics, std::identity());
   RequireAscending(delta.gone_groups, std::identity());
+  RequireAscending(delta.head.gone_groups, std::identity());
   for (const Group& group : delta.head.groups) {
     RequireByName(group.commits);
     for (const TopicCommits& topic : group.commits) RequireByPartition(topic.partitions);

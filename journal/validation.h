@@ -10,4 +10,10 @@ namespace lagwatch {
 void Validate(const Checkpoint& checkpoint);
 void Validate(const SnapshotDelta& delta);
 
+// Brings numbers, times and durations within bounds that the rules' arithmetic is safe with. Those
+// are not refused, since a client may commit any offset, and a topic may have any retention.
+void Clamp(Checkpoint& checkpoint);
+// Nothing, if all are within bounds already.
+std::optional<Snapshot> Clamped(const Snapshot& snapshot);
+
 }  // namespace lagwatch
