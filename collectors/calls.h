@@ -1,87 +1,107 @@
-// Runs admin calls side by side, in lanes by broker, so that a slow broker delays only its own.
-// Not thread-safe: replies are handled inside Wait.
+// Runs calls on one client, in a queue for each broker, so that a slow broker delays only its own.
+// No call is given up while it is on the wire: a reply that comes late is used late.
+//
+// Not thread-safe. Replies are handled inside Wait and WaitWhile.
 #pragma once
 
 #include <atomic>
-#include <chrono>
-#include <deque>
-#include <functional>
+#include <initializer_list>
 #include <list>
 #include <map>
 #include <memory>
+#include <span>
 
+#include "collectors/broker_queue.h"
 #include "collectors/client.h"
-#include "model/topic.h"
+#include "collectors/context.h"
 
 namespace lagwatch {
 
-using SteadyTime = std::chrono::steady_clock::time_point;
-
-// A round of calls about each group can outlast a cycle. It has a lane of its own, or end offsets
-// would never get their turn.
-enum class Errand : std::uint8_t { kCluster, kGroups };
-
-struct Call {
-  rd_kafka_admin_op_t op = RD_KAFKA_ADMIN_OP_ANY;
-  // Pinning keeps librdkafka away from its coordinator look-up, which aborts after a timeout and
-  // caches only 11 groups. Calls that find their own broker must not be pinned.
-  bool pinned = true;
-  std::function<void(rd_kafka_t*, rd_kafka_AdminOptions_t*, rd_kafka_queue_t*)> send;
-  // `asked_at` is on the snapshots' clock. Returns the error that the reply amounts to, if any.
-  std::function<rd_kafka_resp_err_t(rd_kafka_event_t* reply, Time asked_at)> handle;
-  std::function<void(rd_kafka_resp_err_t)> refused;  // Optional. Hears of any error.
-  const char* collector = "";                        // Whose call it is, for errors.
-  Errand errand = Errand::kCluster;
-};
-
 class Calls {
  public:
-  using OnError = std::function<void(BrokerId, const char* collector, rd_kafka_resp_err_t)>;
+  // For librdkafka's calls that block. It runs on a thread of its own, and returns what to do with
+  // its result, which runs like the handler of a reply.
+  using Blocking = std::function<std::function<void()>(rd_kafka_t*)>;
 
-  Calls(std::unique_ptr<Client> client, Duration interval, std::function<Time()> clock,
-        OnError on_error, const std::atomic<bool>& interrupted);
-  // Closes the client on another thread, since a frozen broker or resolver can hold that up.
+  Calls(Context& context, const std::atomic<bool>& interrupted);
   ~Calls();
   Calls(const Calls&) = delete;
   Calls& operator=(const Calls&) = delete;
 
-  Client& client() { return *client_; }
+  // Drops the calls of the client before it, if any.
+  void Connect(std::unique_ptr<Client> client);
+  bool connected() const { return connection_ != nullptr; }
+  Client& client();
+  void KeepBrokers(std::span<const Broker> brokers);
+  void ForgetMeasurements();
 
-  // Whether the broker has no such call outstanding. Give a busy one no new round.
-  bool IsFree(BrokerId broker, Errand errand = Errand::kCluster) const;
-
+  // Give a broker a new round of calls only while it is free for that kind.
+  bool IsFree(BrokerId broker, Fact fact) const;
   void Add(BrokerId broker, Call call);
+  void RunBlocking(Fact fact, Blocking work);
+  std::vector<Time> Running(Fact fact) const;  // When its blocking calls began, oldest first.
 
-  // Handles all replies, until every lane of `errand` is done or has gone quiet, or until
-  // `deadline`. Replies that come later are handled in a later Wait.
-  void Wait(SteadyTime deadline, Errand errand = Errand::kCluster);
+  // Handles replies until this poll's calls of these kinds are answered, or until `deadline`. It
+  // waits for no broker that lags.
+  void Wait(std::initializer_list<Fact> facts, Time deadline);
+  void WaitWhile(const std::function<bool()>& holds, Time deadline);
+  bool busy() const { return !sent_.empty() || !running_.empty(); }
+
+  // How long an answer is waited for: longer when even the quickest broker is slow.
+  Duration patience() const;
+  bool Lags(BrokerId broker) const { return Lags(QueueOf(broker), patience()); }
+  bool AnyLags() const;
+  bool IsUneven() const;  // One lags, and another does not.
+  bool IsSilent(BrokerId broker) const;
+  bool HasAnswered(BrokerId broker) const { return QueueOf(broker).has_answered(); }
+  std::optional<BrokerId> Quickest() const;  // Of those that are not silent.
+  Duration LatencyOf(BrokerId broker) const;
+  Duration LongestLatency() const;  // Of the brokers that are not silent.
+  // By how much more than an interval the readings of a fact are apart at present.
+  Duration LatenessOf(BrokerId broker, Fact fact) const;
+  Duration TimeOf(Fact blocking) const;  // What the last two both took.
+  std::size_t Affords(BrokerId broker, Fact fact, Duration time) const;
+
+  // Whether a fact that is read every so many polls may still be shown. It may for three of its
+  // periods, which are as long as a broker that still answers makes them.
+  bool IsFresh(std::optional<Time> at, std::optional<BrokerId> broker, Fact fact,
+               int polls = 1) const;
 
  private:
+  struct Connection;
   struct Sent {
     BrokerId broker = 0;
-    Call call;
-    Time asked_at;
+    BrokerQueue::Sent ticket;
     std::list<Sent>::iterator self;
   };
-  struct Lane {
-    std::deque<Call> waiting;
-    int in_flight = 0;
-    SteadyTime heard_at;
+  struct BlockingCall {
+    Fact fact = Fact::kMetadata;
+    Time began;
   };
-  using Queue = Handle<rd_kafka_queue_t, rd_kafka_queue_destroy>;
+  struct BlockingTimes {
+    Duration last{};
+    Duration before{};
+    Time ended;
+  };
 
-  void Feed(BrokerId broker, Lane& lane);
+  const BrokerQueue& QueueOf(BrokerId broker) const;
+  bool Lags(const BrokerQueue& queue, Duration most) const;
+  void Disconnect();
+  void Attend();
+  void Feed(BrokerId broker, BrokerQueue& queue);
   void Receive(rd_kafka_event_t* reply);
+  void TakeBlockingResults();
 
-  std::unique_ptr<Client> client_;
-  Queue queue_;
-  Duration patience_;
-  Duration timeout_;
-  std::function<Time()> clock_;
-  OnError on_error_;
+  Context& context_;
   const std::atomic<bool>& interrupted_;
-  std::map<std::pair<BrokerId, Errand>, Lane> lanes_;
+  std::shared_ptr<Connection> connection_;
+  std::map<BrokerId, BrokerQueue> queues_;
+  std::vector<BrokerId> brokers_;
   std::list<Sent> sent_;
+  std::map<std::uint64_t, BlockingCall> running_;
+  std::uint64_t blocking_calls_ = 0;
+  std::array<BlockingTimes, kFacts> took_{};
+  Time looked_at_;  // For replies.
 };
 
 }  // namespace lagwatch

@@ -19,10 +19,12 @@ using ErrorText = std::array<char, 512>;
 // The user may change these.
 const Properties kDefaults = {
     {"client.id", "lagwatch"},
-    {"socket.timeout.ms", "20000"},
+    // As long as Kafka's own clients wait. Past that, the connection is taken for dead.
+    {"socket.timeout.ms", "30000"},
+    {"api.version.request.timeout.ms", "30000"},
     {"socket.keepalive.enable", "true"},
     {"socket.nagle.disable", "true"},
-    {"socket.connection.setup.timeout.ms", "10000"},
+
     {"reconnect.backoff.max.ms", "3000"},
     {"topic.metadata.refresh.interval.ms", "300000"},
     {"enable.metrics.push", "false"},
@@ -123,6 +125,10 @@ Client::Client(const Credentials& credentials, const Properties& overrides, Coll
         throw std::runtime_error(Scrub(*problem));
     }
   }
+  std::array<char, 32> millis{};
+  std::size_t size = millis.size();
+  rd_kafka_conf_get(conf.get(), "socket.timeout.ms", millis.data(), &size);
+  timeout_ = Duration(std::stoi(millis.data())) + std::chrono::seconds(2);
   rd_kafka_conf_set_opaque(conf.get(), this);
   rd_kafka_conf_set_log_cb(conf.get(), OnLog);
   rd_kafka_conf_set_error_cb(conf.get(), OnError);

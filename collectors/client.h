@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 
 #include "collectors/options.h"
@@ -21,6 +22,12 @@ struct Destroyer {
 };
 template <typename T, auto Destroy>
 using Handle = std::unique_ptr<T, Destroyer<Destroy>>;
+
+inline std::span<const rd_kafka_topic_partition_t> ItemsOf(
+    const rd_kafka_topic_partition_list_t* list) {
+  if (list == nullptr) return {};
+  return {list->elems, static_cast<std::size_t>(list->cnt)};
+}
 
 using Properties = std::map<std::string, std::string>;
 
@@ -48,6 +55,9 @@ class Client {
 
   rd_kafka_t* get() const { return handle_.get(); }
 
+  // For calls. It outlasts socket.timeout.ms, which takes a request off the wire.
+  Duration timeout() const { return timeout_; }
+
   // Serves the handle's callbacks. Call it now and then.
   void Poll() { rd_kafka_poll(get(), 0); }
 
@@ -65,6 +75,7 @@ class Client {
 
   const Credentials credentials_;
   const CollectorLog log_;
+  Duration timeout_{};
   mutable std::mutex mutex_;
   Complaint complaint_;
   Handle<rd_kafka_t, Close> handle_;  // Last, since its threads use the rest.

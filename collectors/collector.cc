@@ -1,218 +1,251 @@
 #include "collectors/collector.h"
 
 #include "collectors/age_search.h"
-#include "collectors/cluster.h"
-#include "collectors/snapshot_builder.h"
+#include "collectors/groups.h"
 #include "model/phrase.h"
 
 namespace lagwatch {
-namespace {
 
 using namespace std::chrono_literals;
 
-// What a missing right turns off, by collector.
-const std::map<std::string_view, std::string_view> kRights = {
-    {"topic_config",
-     "DescribeConfigs on topics, so KafkaUnderMinIsr and time-based retention are off there"},
-    {"broker_config", "DescribeConfigs on the cluster, so KafkaOffsetsExpiring is off"},
-    {"commits", "Describe on some groups, so they are not watched"},
-    {"members", "Describe on some groups or on their topics, so their members are not known"},
-};
-
-}  // namespace
-
 class Collector::Impl {
  public:
-  explicit Impl(CollectorOptions options) : cluster_{.options = std::move(options)} {}
+  explicit Impl(CollectorOptions options) : context_{.options = std::move(options)} {
+    context_.poll_period = context_.options.interval;
+  }
 
   Snapshot Collect(const Wanted& wanted) {
-    const SteadyTime began = std::chrono::steady_clock::now();
-    const Duration interval = cluster_.options.interval;
-    const Duration budget = std::max<Duration>(interval, 4s);
-    const Time previous = std::exchange(cluster_.round, cluster_.options.clock());
-    // After a pause, the previous cycle's end offsets no longer show that the tail is caught up.
-    recent_ = std::max(previous, cluster_.round - (3 * interval) - (2 * took_));
-    cluster_.groups_complete = false;
-    TailBatch tail = {.state = tail_ ? TailState::kFailing : TailState::kOff};
-    if (Survey(wanted, began + budget)) {
-      tail = DrainTail();
-      AskGroupDetails(cluster_, *calls_);
-      calls_->Wait(began + Scaled(budget, 0.8), Errand::kGroups);
-      AcceptCommits(cluster_);
-      ChooseTopics(cluster_);
-      // However late it is, end offsets get their turn.
-      const SteadyTime deadline =
-          std::max(began + budget, std::chrono::steady_clock::now() + (budget / 3));
-      for (const auto ask : {AskTopicIds, AskEnds, AskStableOffsets, AskConfigs}) {
-        ask(cluster_, *calls_);
-        calls_->Wait(deadline);
-      }
-      TidyUp();
+    const Duration interval = context_.options.interval;
+    context_.began = context_.now();
+    const Time deadline = context_.began + std::max<Duration>(Scaled(interval, 0.95), 4s);
+    const TailState tail = Connect() ? Poll(wanted, deadline) : TailState::kOff;
+    // Polls that overrun skip ticks. One that only waited for a silent cluster says nothing.
+    const Duration took = context_.now() - context_.began;
+    const bool answered = brokers_.read_at() >= context_.began;
+    context_.poll_period = answered ? interval * (1 + (took / interval)) : interval;
+    Snapshot snapshot = Fill();
+    snapshot.tail = tail;
+    // They are for the next snapshot, so that they are older than its commits.
+    if (brokers_.known_to_client() && calls_.connected()) topics_.AskLogStarts(wanted, false);
+    if (sweep_due_ <= context_.began) {
+      sweep_due_ = context_.Due(kSweepPeriod);
+      context_.names.Sweep();
     }
-    took_ = std::chrono::ceil<Duration>(std::chrono::steady_clock::now() - began);
-    // Facts outlast three cycles, however long those take while the cluster answers.
-    Snapshot snapshot = BuildSnapshot(
-        cluster_, cluster_.metadata_at >= cluster_.round ? std::max(interval, took_) : interval);
-    snapshot.tail = tail.state;
-    snapshot.ages = std::exchange(ages_, {});
     return snapshot;
   }
 
-  void LookUp(const Wanted& wanted, SteadyTime until) {
-    if (calls_ && cluster_.metadata_at >= cluster_.round) {
-      ages_ = SearchAges(cluster_, *calls_, wanted.ages, until);
-    }
+  void LookUp(const Wanted& wanted, std::chrono::steady_clock::time_point until) {
+    if (!calls_.connected()) return;
+    const Time deadline =
+        context_.now() + std::chrono::floor<Duration>(until - std::chrono::steady_clock::now());
+    ages_.Want(brokers_.known_to_client() ? std::span(wanted.ages) : std::span<const AgeQuery>());
+    ages_.Probe();
+    calls_.WaitWhile(
+        [&] {
+          ages_.Probe();
+          return calls_.busy();
+        },
+        deadline);
   }
 
   void Reconfigure(CollectorOptions options) {
-    options.clock = cluster_.options.clock;
-    options.log = cluster_.options.log;
-    if (options.interval != cluster_.options.interval) calls_.reset();
-    cluster_.options = std::move(options);
+    options.clock = context_.options.clock;
+    options.log = context_.options.log;
+    if (options.interval != context_.options.interval) calls_.ForgetMeasurements();
+    context_.options = std::move(options);
     tail_.reset();
-    std::erase_if(cluster_.groups,
-                  [&](const auto& entry) { return !cluster_.options.groups.Passes(entry.first); });
+    groups_.DropUnwatched();
   }
 
   void Interrupt() { interrupted_ = true; }
-  const Problems& problems() const { return cluster_.problems; }
+  const Problems& problems() const { return context_.problems; }
   const TailCounts& tail_counts() const { return tail_counts_; }
 
  private:
-  // Makes a new client if there is none, or if its credentials have changed on disk.
+  // Makes a new client if there is none, if its credentials have changed on disk, or if it needs
+  // another group id.
   bool Connect() {
     try {
-      const Credentials credentials = LoadCredentials(cluster_.options.connection);
-      if (!calls_ || credentials != credentials_ || has_group_id_ != cluster_.any_group) {
-        // Without a group id, librdkafka crashes when a coordinator has moved. With one, it asks
-        // for that group's coordinator, which makes a new cluster create its offsets topic. So
-        // it gets one only once there are groups. It never joins.
+      const Credentials credentials = LoadCredentials(context_.options.connection);
+      // Without a group id, librdkafka crashes when a coordinator has moved. With one, it asks for
+      // that group's coordinator: without end if that is denied, and a new cluster then creates its
+      // offsets topic. So it borrows the name of a group that it may describe. It never joins.
+      const std::string group_id = groups_.AllowedName(group_id_);
+      if (!calls_.connected() || credentials != credentials_ || group_id != group_id_) {
         Properties overrides;
-        if (cluster_.any_group) overrides["group.id"] = "lagwatch-never-joins";
-        auto client = std::make_unique<Client>(credentials, overrides, cluster_.options.log);
-        calls_.emplace(std::move(client), cluster_.options.interval, cluster_.options.clock,
-                       std::bind_front(&Impl::OnError, this), interrupted_);
+        if (!group_id.empty()) overrides["group.id"] = group_id;
+        calls_.Connect(std::make_unique<Client>(credentials, overrides, context_.options.log));
         if (credentials != credentials_) tail_.reset();
         credentials_ = credentials;
-        has_group_id_ = cluster_.any_group;
+        group_id_ = group_id;
+        brokers_.NoteNewClient();
       }
     } catch (const std::runtime_error& error) {
       // Half-way through a rotation a key may not fit its certificate. The old client still works.
-      cluster_.problems.Note(
+      context_.problems.Note(
           {.reason = "config",
            .feature = "credentials",
            .message = Say("Cannot connect with these settings: {}.", Printable(error.what())),
-           .blinding = !calls_},
-          cluster_.Due(2));
+           .blinding = !calls_.connected()});
     }
-    return calls_.has_value();
+    return calls_.connected();
   }
 
-  // Finds the brokers, topics and groups. False if the cluster does not answer.
-  bool Survey(const Wanted& wanted, SteadyTime deadline) {
-    for (int pass = 0; pass < 2; ++pass) {
-      if (!Connect() || !ReadMetadata(cluster_, *calls_, deadline, interrupted_)) return false;
-      if (cluster_.OffsetsTopic() != nullptr) cluster_.any_group = true;
-      if (has_group_id_ != cluster_.any_group) continue;
-      calls_->Wait(std::chrono::steady_clock::now());
-      ChooseTopics(cluster_);
-      AskGroupLists(cluster_, *calls_);
-      calls_->Wait(deadline);
-      if (has_group_id_ != cluster_.any_group) continue;
-      AskLogStarts(cluster_, *calls_, wanted);
-      calls_->Wait(deadline);
-      SettleGroupList(cluster_);
-      if (cluster_.groups_complete) calls_->client().Forgive();
-      return true;
+  // A new client knows no broker until it has had metadata. Returns whether it has.
+  bool Bootstrap(Time deadline) {
+    if (brokers_.known_to_client()) return true;
+    brokers_.Ask();
+    // A connection that has failed is not waited for as one that is slow.
+    const Time soon = context_.now() + calls_.patience();
+    const auto failed = [&] {
+      return context_.now() > soon && !calls_.client().complaint().message.empty();
+    };
+    calls_.WaitWhile([&] { return !calls_.Running(Fact::kMetadata).empty() && !failed(); },
+                     deadline);
+    return brokers_.known_to_client();
+  }
+
+  // Each step has its share of the time, and then the next goes ahead with what there is.
+  TailState Poll(const Wanted& wanted, Time deadline) {
+    const auto share = [&](double part) {
+      const Time now = context_.now();
+      return now + std::max<Duration>(Scaled(deadline - now, part), 300ms);
+    };
+    calls_.WaitWhile([] { return false; }, deadline);
+
+    if (!Bootstrap(deadline)) return DrainTail();
+    brokers_.Ask();
+    groups_.AskLists();
+    calls_.Wait({Fact::kMetadata, Fact::kGroupList}, share(0.4));
+    brokers_.Ask();
+    const TailState tail = DrainTail();
+    // For a broker that is new, or a group that the tail says has changed.
+    groups_.AskLists();
+    calls_.Wait({Fact::kMetadata, Fact::kGroupList}, share(0.1));
+    groups_.Settle(wanted.missing_groups);
+    if (groups_.complete()) calls_.client().Forgive();
+    if (groups_.AllowedName(group_id_) != group_id_ && (!Connect() || !Bootstrap(deadline))) {
+      return tail;
     }
-    return false;
+
+    ChooseTopics();
+    topics_.AskLogStarts(wanted, true);
+    if (!group_id_.empty()) groups_.AskCommits();
+    groups_.AskMembers();
+    calls_.Wait({Fact::kLogStarts, Fact::kCommits, Fact::kMembers}, share(0.55));
+    groups_.AcceptCommits();
+    ChooseTopics();
+    topics_.AskDescriptions();
+    if (context_.options.scoped()) calls_.Wait({Fact::kTopics}, share(0.3));
+    topics_.AskEnds();
+    calls_.Wait({Fact::kEnds}, share(1));
+    topics_.AskStableOffsets();
+    topics_.AskConfigs();
+    calls_.Wait({Fact::kTopics, Fact::kStableOffsets, Fact::kConfigs}, share(0.5));
+    return tail;
   }
 
-  void OnError(BrokerId /*broker*/, const char* collector, rd_kafka_resp_err_t error) {
-    const std::string reason = ReasonOf(error);
-    cluster_.problems.Count(collector, reason);
-    const auto right = kRights.find(collector);
-    if (right == kRights.end() || (reason != "denied" && reason != "unsupported")) return;
-    cluster_.problems.Note({.reason = reason,
-                            .feature = collector,
-                            .message = Say("lagwatch lacks {}.", right->second)},
-                           cluster_.Due(2 * kSweepPeriod));
+  void ChooseTopics() {
+    const auto [read, whole] = groups_.TopicsRead();
+    topics_.Choose(read, whole);
   }
 
-  TailBatch DrainTail() {
-    const CollectorOptions& options = cluster_.options;
-    const KnownTopic* topic = cluster_.OffsetsTopic();
-    TailBatch batch = {.state = TailState::kOff};
-    if (options.offsets_topic != OffsetsTopicMode::kNever && topic != nullptr) {
+  TailRequest RequestForTail() const {
+    const std::span<const PartitionOffsets> offsets = topics_.OffsetsTopic();
+    TailRequest request = {.topic_size = static_cast<std::int32_t>(offsets.size()),
+                           .poll_period = context_.poll_period};
+    for (const PartitionId partition : groups_.PartitionsToTail()) {
+      const std::optional<BrokerId> leader = topics_.LeaderOf(kOffsetsTopic, partition);
+      TailRequest::Partition& wanted = request.partitions[partition];
+      if (!leader) continue;
+      wanted.latency = calls_.LatencyOf(*leader);
+      // An older end, as after a pause, does not show that the tail has kept up.
+      const Duration late = calls_.LatenessOf(*leader, Fact::kEnds) + wanted.latency;
+      const std::optional<Reading>& end = offsets[static_cast<std::size_t>(partition)].end;
+      if (end && context_.began - end->at <= 3 * (context_.poll_period + late)) wanted.end = end;
+    }
+    return request;
+  }
+
+  TailState DrainTail() {
+    const CollectorOptions& options = context_.options;
+    const bool wanted = options.offsets_topic != OffsetsTopicMode::kNever;
+    TailBatch batch = {.state = wanted ? TailState::kStarting : TailState::kOff};
+    if (wanted && !topics_.OffsetsTopic().empty()) {
       if (!tail_) {
         tail_.emplace(TailOptions{.credentials = credentials_,
                                   .clock = options.clock,
                                   .watches = options.groups.matches,
                                   .interval = options.interval});
       }
-      // These ends are the previous cycle's: whoever has read up to them is at most that far
-      // behind.
-      std::map<PartitionId, std::optional<Offset>> ends;
-      const auto follow = [&](PartitionId partition) {
-        const auto index = static_cast<std::size_t>(partition);
-        if (index >= topic->offsets.size()) return;
-        const std::optional<Reading>& end = topic->offsets[index].end;
-        ends[partition] = end && end->at >= recent_ ? std::optional(end->offset) : std::nullopt;
-      };
-      for (const auto& [name, known] : cluster_.groups) {
-        if (known.group.offsets_partition) follow(*known.group.offsets_partition);
-      }
-      // A group's first rebalances come before it is first listed.
-      for (std::size_t i = 0; i < topic->offsets.size() && !options.scoped(); ++i) {
-        const auto partition = static_cast<PartitionId>(i);
-        if (partition % options.shard.count == options.shard.index) follow(partition);
-      }
-      batch = tail_->Drain(ends);
+      batch = tail_->Drain(RequestForTail());
       tail_counts_ = batch.counts;
-    } else if (options.offsets_topic != OffsetsTopicMode::kNever) {
-      const bool hidden = std::exchange(missed_offsets_topic_, cluster_.any_group);
-      batch.state = hidden ? TailState::kDenied : TailState::kStarting;
+    } else if (wanted && groups_.exist_since() &&
+               topics_.HidesOffsetsTopic(*groups_.exist_since())) {
+      batch.state = TailState::kDenied;
     }
-
-    NoteTail(batch.state);
-    const TailState state = batch.state;
-    ApplyTail(cluster_, std::move(batch));
-    return {.state = state};
+    groups_.ApplyTail(batch);
+    NoteTail(batch);
+    return batch.state;
   }
 
-  void NoteTail(TailState state) {
-    if (state != TailState::kDenied && state != TailState::kBehind && state != TailState::kFailing)
-      return;
-    cluster_.problems.Note(
-        {.reason = std::string(ToString(state)),
+  void NoteTail(const TailBatch& batch) {
+    if (batch.state <= TailState::kUp && batch.error.empty()) return;
+    std::string what = "The tail of __consumer_offsets is not keeping up.";
+    if (!batch.error.empty()) what = Say("The tail of __consumer_offsets fails: {}.", batch.error);
+    if (batch.state == TailState::kDenied) what = "lagwatch lacks Read on __consumer_offsets.";
+    context_.problems.Note(
+        {.reason = std::string(
+             ToString(batch.state == TailState::kUp ? TailState::kFailing : batch.state)),
          .feature = "offsets_topic",
-         .message =
-             Say("{} Polling carries on, but misses the shortest rebalances.",
-                 state == TailState::kDenied ? "lagwatch lacks Read on __consumer_offsets."
-                                             : "The tail of __consumer_offsets is not keeping up."),
-         .blinding = cluster_.options.offsets_topic == OffsetsTopicMode::kRequired},
-        cluster_.Due(2));
+         .message = Say("{} Polling carries on, but misses the shortest rebalances.", what),
+         .blinding = context_.options.offsets_topic == OffsetsTopicMode::kRequired});
   }
 
-  void TidyUp() {
-    if (tidy_due_ > cluster_.round || !cluster_.groups_complete) return;
-    tidy_due_ = cluster_.Due(kSweepPeriod);
-    cluster_.names.Sweep();
-    if (!cluster_.options.scoped()) CountOtherGroups(cluster_, *calls_);
+  Snapshot Fill() {
+    Snapshot snapshot = {.at = context_.now(), .ages = ages_.TakeAnswers()};
+    brokers_.Fill(snapshot);
+    const bool seen = brokers_.IsFresh();
+    const std::int64_t unread = topics_.Fill(snapshot, seen ? brokers_.read_at() : std::nullopt);
+    const std::vector<std::string> unanswered = groups_.Fill(snapshot);
+    const auto note = [&](const char* feature, const std::string& what) {
+      if (!seen || brokers_.AnySilent()) return;
+      context_.problems.Note({.reason = "failing",
+                              .feature = feature,
+                              .message = Say("Brokers answer, but not about {}.", what),
+                              .blinding = true});
+    };
+    if (unread > 0) note("offsets", CountOf(unread, "partition"));
+    if (!unanswered.empty()) {
+      note("groups", Say("{}: {}", CountOf(std::ssize(unanswered), "group"), ListOf(unanswered)));
+    }
+    snapshot.blind_spots = context_.problems.Review(context_.options.log);
+    return snapshot;
+  }
+
+  // What was known of one cluster is false of the next.
+  void ForgetCluster() {
+    topics_.Clear();
+    groups_.Clear();
+    tail_.reset();
   }
 
   std::atomic<bool> interrupted_ = false;
-  Cluster cluster_;
-  Credentials credentials_;
-  bool has_group_id_ = false;
-  std::optional<Calls> calls_;
+  Context context_;
+  Calls calls_{context_, interrupted_};
+  Topics topics_{context_, calls_};
+  Brokers brokers_{context_,
+                   calls_,
+                   {.other_cluster = [this] { ForgetCluster(); },
+                    .all_topics = std::bind_front(&Topics::TakeAll, &topics_)}};
+  Groups groups_{context_, calls_, brokers_, topics_};
+  AgeSearch ages_{context_, calls_, topics_};
   std::optional<OffsetsTail> tail_;
   TailCounts tail_counts_;
-  std::vector<RecordAge> ages_;
-  Duration took_{};
-  Time recent_;
-  bool missed_offsets_topic_ = false;  // There were groups, and it was not to be seen.
-  Time tidy_due_;
+  Credentials credentials_;
+  std::string group_id_;
+
+  Time sweep_due_;
 };
 
 Collector::Collector(CollectorOptions options)
@@ -220,7 +253,9 @@ Collector::Collector(CollectorOptions options)
 Collector::~Collector() = default;
 
 Snapshot Collector::Collect(const Wanted& wanted) { return impl_->Collect(wanted); }
-void Collector::LookUp(const Wanted& wanted, SteadyTime until) { impl_->LookUp(wanted, until); }
+void Collector::LookUp(const Wanted& wanted, std::chrono::steady_clock::time_point until) {
+  impl_->LookUp(wanted, until);
+}
 void Collector::Reconfigure(CollectorOptions options) { impl_->Reconfigure(std::move(options)); }
 void Collector::Interrupt() { impl_->Interrupt(); }
 TailCounts Collector::tail_counts() const { return impl_->tail_counts(); }

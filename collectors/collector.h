@@ -38,8 +38,8 @@ class Collector {
   // seconds if that is longer. `wanted` is the last report's.
   Snapshot Collect(const Wanted& wanted);
 
-  // Spends the time between two cycles on a report's look-ups, whose answers the next snapshot
-  // has. Returns when they are done, or at `until`.
+  // Spends the time between two cycles on a report's look-ups and on the calls that slow brokers
+  // have yet to answer. The next snapshot has the answers. Returns when all are in, or at `until`.
   void LookUp(const Wanted& wanted, std::chrono::steady_clock::time_point until);
 
   // Takes effect in the next cycle. What is known about the cluster is kept.

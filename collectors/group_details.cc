@@ -1,269 +1,267 @@
-// Each group's members and commits, from its coordinator or from the tail.
+// Asks coordinators for the members and commits that the tail does not give.
 #include <span>
 
-#include "collectors/cluster.h"
-#include "collectors/group_enums.h"
+#include "collectors/groups.h"
 
 namespace lagwatch {
 namespace {
 
-// librdkafka's merging of one call's replies is quadratic in its groups.
-constexpr std::size_t kGroupsPerCall = 16;
+// Each classic group that is asked for by name costs a list of all groups. Describing all of them
+// costs about as much as this many lists.
+constexpr std::size_t kMostByName = 8;
+// It also makes the broker log a denial for each group that lagwatch may not describe.
+constexpr std::size_t kMostByNameIfDenied = 50;
 
-std::string TextOf(const char* text) { return text != nullptr ? text : ""; }
+struct CommitsRound {
+  std::vector<KnownGroup*> needed;
+  std::vector<KnownGroup*> to_sweep;
+  Duration late{};
+};
 
-std::span<const rd_kafka_topic_partition_t> ItemsOf(const rd_kafka_topic_partition_list_t* list) {
-  if (list == nullptr) return {};
-  return {list->elems, static_cast<std::size_t>(list->cnt)};
-}
-
-std::vector<TopicPartitions> AssignmentOf(Cluster& cluster,
-                                          const rd_kafka_MemberAssignment_t* assignment) {
-  std::map<std::string_view, std::vector<PartitionId>> topics;
-  if (assignment == nullptr) return {};
-  for (const auto& item : ItemsOf(rd_kafka_MemberAssignment_partitions(assignment))) {
-    if (item.topic != nullptr && item.partition >= 0) topics[item.topic].push_back(item.partition);
-  }
-  std::vector<TopicPartitions> out;
-  for (auto& [name, partitions] : topics) {
-    std::ranges::sort(partitions);
-    out.push_back({.name = cluster.names.Intern(name), .partitions = std::move(partitions)});
-  }
-  return out;
-}
-
-Member MemberOf(Cluster& cluster, const rd_kafka_MemberDescription_t* description) {
-  Member member = {
-      .id = TextOf(rd_kafka_MemberDescription_consumer_id(description)),
-      .client_id = TextOf(rd_kafka_MemberDescription_client_id(description)),
-      .host = TextOf(rd_kafka_MemberDescription_host(description)),
-      .assignment = AssignmentOf(cluster, rd_kafka_MemberDescription_assignment(description))};
-  if (member.host.starts_with('/')) member.host.erase(0, 1);
-  const std::string instance = TextOf(rd_kafka_MemberDescription_group_instance_id(description));
-  if (!instance.empty()) member.instance_id = instance;
-  if (const auto* target = rd_kafka_MemberDescription_target_assignment(description)) {
-    member.target = AssignmentOf(cluster, target);
-  }
-  return member;
-}
-
-rd_kafka_resp_err_t TakeMembers(Cluster& cluster, rd_kafka_event_t* reply, Time at) {
-  rd_kafka_resp_err_t worst = RD_KAFKA_RESP_ERR_NO_ERROR;
-  std::size_t count = 0;
-  const auto** groups = rd_kafka_DescribeConsumerGroups_result_groups(
-      rd_kafka_event_DescribeConsumerGroups_result(reply), &count);
-  for (const auto* description : std::span(groups, count)) {
-    const auto found =
-        cluster.groups.find(TextOf(rd_kafka_ConsumerGroupDescription_group_id(description)));
-    if (found == cluster.groups.end()) continue;
-    KnownGroup& known = found->second;
-    if (const rd_kafka_error_t* error = rd_kafka_ConsumerGroupDescription_error(description)) {
-      worst = rd_kafka_error_code(error);
-      known.denied = ReasonOf(worst) == "denied";
-      continue;
-    }
-    std::vector<Member> members(rd_kafka_ConsumerGroupDescription_member_count(description));
-    for (std::size_t i = 0; i < members.size(); ++i) {
-      members[i] = MemberOf(cluster, rd_kafka_ConsumerGroupDescription_member(description, i));
-    }
-    std::ranges::sort(members, {}, &Member::id);
-    Group& group = known.group;
-    group.members.Assign(std::move(members));
-    group.state = StateOf(rd_kafka_ConsumerGroupDescription_state(description), group.protocol);
-    group.assignor = TextOf(rd_kafka_ConsumerGroupDescription_partition_assignor(description));
-    group.described_at = known.members_asked_at = at;
-  }
-  return worst;
-}
-
-// Keeps the times that the tail gave, and shares what has not changed.
-TopicCommits Refresh(Cluster& cluster, const Group& group, std::string_view topic,
-                     std::vector<Commit> commits) {
-  std::ranges::sort(commits, {}, &Commit::partition);
-  const TopicCommits* before = FindNamed(group.commits, topic);
-  TopicCommits after =
-      before != nullptr ? *before : TopicCommits{.name = cluster.names.Intern(topic)};
-  for (std::size_t i = 0; i < std::min(commits.size(), after.partitions.size()); ++i) {
-    const Commit& old = after.partitions[i];
-    if (old.partition == commits[i].partition && old.offset == commits[i].offset) commits[i] = old;
-  }
-  after.partitions.Assign(std::move(commits));
-  return after;
-}
-
-rd_kafka_resp_err_t TakeCommits(Cluster& cluster, const Name& name, rd_kafka_event_t* reply,
-                                Time at) {
-  std::size_t count = 0;
-  const auto** results = rd_kafka_ListConsumerGroupOffsets_result_groups(
-      rd_kafka_event_ListConsumerGroupOffsets_result(reply), &count);
-  const auto found = cluster.groups.find(name.view());
-  if (count == 0 || found == cluster.groups.end()) return RD_KAFKA_RESP_ERR_NO_ERROR;
-  if (const rd_kafka_error_t* error = rd_kafka_group_result_error(results[0])) {
-    return rd_kafka_error_code(error);
-  }
-  std::map<std::string_view, std::vector<Commit>> topics;
-  for (const auto& item : ItemsOf(rd_kafka_group_result_partitions(results[0]))) {
-    if (item.err == 0 && item.offset >= 0 && item.partition >= 0) {
-      topics[item.topic].push_back({.partition = item.partition, .offset = item.offset});
-    }
-  }
-  KnownGroup& known = found->second;
-  std::vector<TopicCommits> commits;
-  for (auto& [topic, partitions] : topics) {
-    if (cluster.options.topics.Passes(topic)) {
-      commits.push_back(Refresh(cluster, known.group, topic, std::move(partitions)));
-    }
-  }
-  known.fetched.emplace(at, known.group.commits).second.Assign(std::move(commits));
-  known.denied = false;
-  return RD_KAFKA_RESP_ERR_NO_ERROR;
-}
-
-Call FetchCommits(Cluster& cluster, const Name& name) {
-  return {.op = RD_KAFKA_ADMIN_OP_LISTCONSUMERGROUPOFFSETS,
-          .send =
-              [name](auto* handle, auto* options, auto* queue) {
-                const Handle<rd_kafka_ListConsumerGroupOffsets_t,
-                             rd_kafka_ListConsumerGroupOffsets_destroy>
-                    request(rd_kafka_ListConsumerGroupOffsets_new(name.c_str(), nullptr));
-                auto* requests = request.get();
-                rd_kafka_ListConsumerGroupOffsets(handle, &requests, 1, options, queue);
-              },
-          .handle = [&cluster, name](auto* reply,
-                                     Time at) { return TakeCommits(cluster, name, reply, at); },
-          .refused =
-              [&cluster, name](rd_kafka_resp_err_t error) {
-                const auto found = cluster.groups.find(name.view());
-                if (found != cluster.groups.end())
-                  found->second.denied = ReasonOf(error) == "denied";
-              },
-          .collector = "commits",
-          .errand = Errand::kGroups};
-}
-
-Call DescribeGroups(Cluster& cluster, std::vector<Name> groups) {
-  return {.op = RD_KAFKA_ADMIN_OP_DESCRIBECONSUMERGROUPS,
-          .send =
-              [groups = std::move(groups)](auto* handle, auto* options, auto* queue) {
-                std::vector<const char*> names;
-                for (const Name& name : groups) names.push_back(name.c_str());
-                rd_kafka_DescribeConsumerGroups(handle, names.data(), names.size(), options, queue);
-              },
-          .handle = [&cluster](auto* reply, Time at) { return TakeMembers(cluster, reply, at); },
-          .collector = "members",
-          .errand = Errand::kGroups};
-}
-
-void MergeCommits(Cluster& cluster, Group& group, const std::vector<TailedTopic>& news) {
-  std::vector<TopicCommits> topics = group.commits.Copy();
-  for (const TailedTopic& tailed : news) {
-    if (!cluster.options.topics.Passes(tailed.name)) continue;
-    auto topic = std::ranges::lower_bound(topics, std::string_view(tailed.name), {},
-                                          [](const TopicCommits& one) { return one.name.view(); });
-    if (topic == topics.end() || topic->name.view() != tailed.name) {
-      topic = topics.insert(topic, {.name = cluster.names.Intern(tailed.name)});
-    }
-    std::vector<Commit> merged;
-    merged.reserve(std::max(tailed.commits.size(), topic->partitions.size()));
-    std::ranges::set_union(tailed.commits, topic->partitions, std::back_inserter(merged), {},
-                           &Commit::partition, &Commit::partition);
-    topic->partitions = SharedArray<Commit>(std::move(merged));
-  }
-  group.commits.Assign(std::move(topics));
-}
-
-// Gives KIP-848 assignments, which hold topic ids, their topics' names.
-void NameTopics(const Cluster& cluster, std::vector<TopicPartitions>& assignment) {
-  std::vector<TopicPartitions> named;
-  for (const auto& [name, known] : cluster.topics) {
-    for (TopicPartitions& topic : assignment) {
-      if (topic.name.view() != known.topic.id) continue;
-      named.push_back({.name = known.topic.name, .partitions = std::move(topic.partitions)});
-    }
-  }
-  assignment = std::move(named);
+bool SaysNoSuchGroup(rd_kafka_resp_err_t error) {
+  return error == RD_KAFKA_RESP_ERR_NOT_COORDINATOR ||
+         error == RD_KAFKA_RESP_ERR_GROUP_ID_NOT_FOUND;
 }
 
 }  // namespace
 
-void ApplyTail(Cluster& cluster, TailBatch batch) {
-  cluster.drained_at = cluster.options.clock();
-  for (auto& [name, known] : cluster.groups) {
-    Group& group = known.group;
-    group.tailed = group.offsets_partition && batch.covered.contains(*group.offsets_partition);
-    if (!group.tailed) known.commits_asked_at = known.members_asked_at = std::nullopt;
+rd_kafka_resp_err_t Groups::TakeCommits(BrokerId broker, const Name& name, rd_kafka_event_t* reply,
+                                        Time at) {
+  std::size_t count = 0;
+  const auto** results = rd_kafka_ListConsumerGroupOffsets_result_groups(
+      rd_kafka_event_ListConsumerGroupOffsets_result(reply), &count);
+  KnownGroup* known = Find(name.view());
+  if (count == 0 || known == nullptr) return RD_KAFKA_RESP_ERR_NO_ERROR;
+  if (const rd_kafka_error_t* error = rd_kafka_group_result_error(results[0])) {
+    return rd_kafka_error_code(error);
   }
-  for (TailedGroup& tailed : batch.groups) {
-    const auto found = cluster.groups.find(tailed.name);
-    if (found == cluster.groups.end() || !found->second.group.tailed) continue;
-    KnownGroup& known = found->second;
-    for (GroupRecord& record : tailed.records) {
-      if (record.kind == GroupRecord::Kind::kMemberAssigned)
-        NameTopics(cluster, record.members.front().assignment);
+  // Only its coordinator answers without an error.
+  known->FoundAt(broker, at);
+  std::map<std::string_view, std::vector<Commit>> topics;
+  for (const auto& item : ItemsOf(rd_kafka_group_result_partitions(results[0]))) {
+    if (item.err == 0 && item.offset >= 0 && item.partition >= 0) {
+      topics[item.topic].push_back(
+          {.partition = item.partition, .offset = std::min(item.offset, kMostOffset)});
     }
-    if (!tailed.records.empty()) known.members_asked_at.reset();
-    if (tailed.refetch) known.commits_asked_at.reset();
-    known.group.records = std::move(tailed.records);
-    known.group.commit_records = tailed.commit_records;
-    MergeCommits(cluster, known.group, tailed.topics);
+  }
+  std::vector<TopicCommits> commits;
+  for (auto& [topic, partitions] : topics) {
+    if (!context_.options.topics.Passes(topic)) continue;
+    std::ranges::sort(partitions, {}, &Commit::partition);
+    commits.push_back({.name = context_.names.Intern(topic),
+                       .partitions = SharedArray<Commit>(std::move(partitions))});
+  }
+  known->TakeCommits(std::move(commits), at);
+  return RD_KAFKA_RESP_ERR_NO_ERROR;
+}
+
+Call Groups::FetchCommits(BrokerId broker, const Name& name) {
+  const auto send = [name](auto* handle, auto* options, auto* queue) {
+    const Handle<rd_kafka_ListConsumerGroupOffsets_t, rd_kafka_ListConsumerGroupOffsets_destroy>
+        request(rd_kafka_ListConsumerGroupOffsets_new(name.c_str(), nullptr));
+    auto* requests = request.get();
+    rd_kafka_ListConsumerGroupOffsets(handle, &requests, 1, options, queue);
+  };
+  const auto refused = [this, broker, name](rd_kafka_resp_err_t error) {
+    KnownGroup* known = Find(name.view());
+    if (known == nullptr) return;
+    if (ReasonOf(error) == "denied") known->RefuseCommits(context_);
+    if (ReasonOf(error) == "coordinator") known->Relist();
+    if (SaysNoSuchGroup(error) && known->group().coordinator == broker)
+      known->Disown(context_.now());
+  };
+  return {.fact = Fact::kCommits,
+          .op = RD_KAFKA_ADMIN_OP_LISTCONSUMERGROUPOFFSETS,
+          .send = send,
+          .handle = [this, broker, name](auto* reply,
+                                         Time at) { return TakeCommits(broker, name, reply, at); },
+          .refused = refused,
+          .collector = "commits"};
+}
+
+void Groups::AskCommits() {
+  std::map<BrokerId, CommitsRound> rounds;
+  for (const Broker& broker : brokers_.list()) {
+    if (!calls_.IsFree(broker.id, Fact::kCommits)) continue;
+    rounds[broker.id].late =
+        (2 * calls_.LatencyOf(broker.id)) + calls_.LatenessOf(broker.id, Fact::kEnds);
+  }
+  std::vector<Name> sought;
+  for (auto& [name, known] : groups_) {
+    if (!known.MayFetch(context_)) {
+      const bool waited = context_.began - known.known_since() > GraceOf(context_.poll_period);
+      if (!complete_ && waited && known.TakeTurnToBeSought(context_))
+        sought.push_back(known.group().name);
+      continue;
+    }
+    const auto round = rounds.find(*known.group().coordinator);
+    if (round == rounds.end()) continue;
+    if (known.NeedsCommits(context_, round->second.late)) {
+      round->second.needed.push_back(&known);
+    } else if (known.sweep_due() <= context_.began || known.outruns_tail()) {
+      round->second.to_sweep.push_back(&known);
+    }
+  }
+  for (auto& [broker, round] : rounds) {
+    // Oldest first, so that rounds which are cut short leave nobody out for good.
+    std::ranges::stable_sort(round.needed, {}, [](auto* one) { return one->group().commits_at; });
+    // A sweep only checks the tail, so it takes what time a slow broker can spare.
+    std::ranges::sort(round.to_sweep, {}, &KnownGroup::sweep_due);
+    const std::size_t most = calls_.Affords(broker, Fact::kCommits, context_.options.interval / 4);
+    std::copy_n(round.to_sweep.begin(), std::min(most, round.to_sweep.size()),
+                std::back_inserter(round.needed));
+    for (KnownGroup* known : round.needed) {
+      known->AskedForCommits(context_);
+      calls_.Add(broker, FetchCommits(broker, known->group().name));
+    }
+    for (const Name& name : sought) calls_.Add(broker, FetchCommits(broker, name));
   }
 }
 
-void AskGroupDetails(Cluster& cluster, Calls& calls) {
-  std::map<BrokerId, std::pair<std::vector<Name>, std::vector<Name>>> rounds;
-  for (auto& [name, known] : cluster.groups) {
-    Group& group = known.group;
-    if (known.listed_at <= group.described_at && known.listed_at < cluster.round) continue;
-    if (!group.coordinator || known.missed > 0) continue;
-    auto& [describe, fetch] = rounds[*group.coordinator];
-    const bool sweep =
-        known.sweep_due <= cluster.round && calls.IsFree(*group.coordinator, Errand::kGroups);
-    if (sweep) {
-      // The first sweeps are spread out, so that no later cycle has them all.
-      const bool first = known.sweep_due == Time{};
-      known.sweep_due = cluster.Due(kSweepPeriod + (first ? KafkaHash(name, kSweepPeriod) : 0));
-    }
-
-    if (known.listed_state == GroupState::kEmpty) {
-      group.state = GroupState::kEmpty;
-      group.members = {};
-      group.described_at = known.listed_at;
-    } else if (known.members_asked_at && !sweep && known.listed_state == GroupState::kStable &&
-               group.state == GroupState::kStable) {
-      group.described_at = known.listed_at;
-    } else {
-      describe.push_back(group.name);
-    }
-    if (known.commits_asked_at && !sweep) {
-      group.commits_at = cluster.options.clock();
-    } else {
-      fetch.push_back(group.name);
-    }
-  }
-  for (const auto& [broker, round] : rounds) {
-    if (!calls.IsFree(broker, Errand::kGroups)) continue;
-    for (std::span rest(round.first); !rest.empty();) {
-      const std::span chunk = rest.first(std::min(rest.size(), kGroupsPerCall));
-      calls.Add(broker, DescribeGroups(cluster, {chunk.begin(), chunk.end()}));
-      rest = rest.subspan(chunk.size());
-    }
-    for (const Name& name : round.second) calls.Add(broker, FetchCommits(cluster, name));
-  }
+void Groups::AcceptCommits() {
+  const Time now = context_.now();
+  for (auto& [name, known] : groups_) known.AcceptCommits(now);
 }
 
-void AcceptCommits(Cluster& cluster) {
-  for (auto& [name, known] : cluster.groups) {
-    if (!known.fetched) continue;
-    auto& [at, commits] = *known.fetched;
-    // The tail has moved on since a late reply was asked for, so that one cannot be its base.
-    const bool late = at < cluster.drained_at;
-    if (!late || !known.commits_asked_at) {
-      known.group.commits = std::move(commits);
-      known.group.commits_at = at;
-      if (!late) known.commits_asked_at = at;
+Call Groups::DescribeConsumerGroup(const Name& name) {
+  const auto send = [name](auto* handle, auto* options, auto* queue) {
+    const char* names = name.c_str();
+    rd_kafka_DescribeConsumerGroups(handle, &names, 1, options, queue);
+  };
+  const auto take = [this, name](rd_kafka_event_t* reply, Time at) {
+    std::size_t count = 0;
+    const auto** groups = rd_kafka_DescribeConsumerGroups_result_groups(
+        rd_kafka_event_DescribeConsumerGroups_result(reply), &count);
+    KnownGroup* known = Find(name.view());
+    if (count == 0 || known == nullptr) return RD_KAFKA_RESP_ERR_NO_ERROR;
+    if (const rd_kafka_error_t* error = rd_kafka_ConsumerGroupDescription_error(groups[0])) {
+      if (ReasonOf(rd_kafka_error_code(error)) == "denied") known->RefuseMembers(context_);
+      if (SaysNoSuchGroup(rd_kafka_error_code(error))) known->Disown(at);
+      return rd_kafka_error_code(error);
     }
-    known.fetched.reset();
+    known->TakeMembers(DescriptionOf(groups[0], context_.names), at);
+    return RD_KAFKA_RESP_ERR_NO_ERROR;
+  };
+  return {.fact = Fact::kMembers,
+          .op = RD_KAFKA_ADMIN_OP_DESCRIBECONSUMERGROUPS,
+          .send = send,
+          .handle = take,
+          .collector = "members"};
+}
+
+void Groups::AskMembers() {
+  const bool sweep = sweep_due_ <= context_.began && calls_.Running(Fact::kMembers).empty();
+  std::map<BrokerId, std::vector<Name>> rounds;
+  std::vector<Name> classic;
+  for (auto& [name, known] : groups_) {
+    const Group& group = known.group();
+    if ((known.CarryMembers() && !sweep) || !known.MayDescribe(context_)) continue;
+    if (calls_.IsSilent(*group.coordinator)) continue;
+    if (group.protocol != GroupProtocol::kConsumer) {
+      classic.push_back(group.name);
+    } else if (calls_.IsFree(*group.coordinator, Fact::kMembers)) {
+      rounds[*group.coordinator].push_back(group.name);
+    }
   }
+  for (const auto& [broker, names] : rounds) {
+    for (const Name& name : names) calls_.Add(broker, DescribeConsumerGroup(name));
+  }
+  if (sweep) sweep_due_ = context_.Due(kSweepPeriod);
+  AskClassicGroups(std::move(classic), sweep && !context_.options.scoped());
+}
+
+// DescribeConsumerGroups parses a classic member's assignment, and crashes on some that a client
+// can choose. The old call hands over the bytes, and takes two requests for any number of groups.
+// It also lists groups of every kind, which `count_others` is for.
+void Groups::AskClassicGroups(std::vector<Name> names, bool count_others) {
+  if ((names.empty() && !count_others) || !calls_.Running(Fact::kMembers).empty()) return;
+  std::size_t listed = 0;
+  for (const auto& [broker, list] : lists_) listed += list.groups;
+  // It asks every broker, and returns what it has once its time is up.
+  const bool lagging = calls_.IsUneven();
+  const Duration timeout = lagging ? (2 * calls_.patience()) + (8 * calls_.LongestLatency()) +
+                                         calls_.TimeOf(Fact::kMetadata)
+                                   : calls_.client().timeout();
+  const bool denied = all_denied_.refused();
+  const bool by_name =
+      !names.empty() && !(count_others && all_denied_.IsDue(context_)) &&
+      (names.size() == 1 ||
+       (!lagging && (denied ? names.size() <= kMostByNameIfDenied
+                            : names.size() <= kMostByName && kMostByName * names.size() < listed)));
+  if (names.empty() && !all_denied_.IsDue(context_)) return;
+  if (!by_name) names = {Name()};
+  calls_.RunBlocking(
+      Fact::kMembers, [this, names = std::move(names), by_name, timeout, count_others,
+                       clock = context_.options.clock](rd_kafka_t* handle) {
+        std::vector<std::pair<Time, std::shared_ptr<const rd_kafka_group_list>>> lists;
+        rd_kafka_resp_err_t error = RD_KAFKA_RESP_ERR_NO_ERROR;
+        for (const Name& name : names) {
+          const Time at = clock();
+          const rd_kafka_group_list* list = nullptr;
+          error = rd_kafka_list_groups(handle, by_name ? name.c_str() : nullptr, &list,
+                                       static_cast<int>(timeout.count()));
+          if (list != nullptr)
+            lists.emplace_back(at, nullptr).second.reset(list, rd_kafka_group_list_destroy);
+          if (error != RD_KAFKA_RESP_ERR_NO_ERROR) break;
+        }
+        return [this, lists = std::move(lists), names, error, all = !by_name, count_others] {
+          if (error != RD_KAFKA_RESP_ERR_NO_ERROR)
+            context_.problems.Count("members", ReasonOf(error));
+          for (std::size_t i = 0; i < lists.size(); ++i) {
+            const auto& [at, list] = lists[i];
+            KnownGroup* asked = all ? nullptr : Find(names[i].view());
+            if (asked != nullptr && list->group_cnt == 0) asked->Disown(at);
+            const bool refused = TakeClassicGroups(*list, at);
+            if (!all || error != RD_KAFKA_RESP_ERR_NO_ERROR) continue;
+            if (count_others) CountOtherGroups(*list);
+            if (refused) all_denied_.Refuse(context_, kSweepPeriod);
+            if (!refused) all_denied_ = {};
+          }
+        };
+      });
+}
+
+// Returns whether any was denied.
+bool Groups::TakeClassicGroups(const rd_kafka_group_list& list, Time at) {
+  bool refused = false;
+  for (const rd_kafka_group_info& group : std::span(list.groups, list.group_cnt)) {
+    const bool denied = group.err == RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED;
+    refused = refused || denied;
+    KnownGroup* known = Find(group.group);
+    if (known == nullptr || known->group().protocol == GroupProtocol::kConsumer ||
+        known->group().coordinator != group.broker.id) {
+      continue;
+    }
+    // It shows every group that is not classic as dead.
+    if (group.err == RD_KAFKA_RESP_ERR_NO_ERROR && std::string_view(group.state) != "Dead") {
+      known->TakeMembers(DescriptionOf(group, context_.names), at);
+    } else if (denied && !known->denied()) {
+      known->RefuseMembers(context_);
+    } else if (group.err == RD_KAFKA_RESP_ERR_NO_ERROR || SaysNoSuchGroup(group.err)) {
+      known->Disown(at);
+    } else {
+      known->Relist();
+    }
+  }
+  return refused;
+}
+
+void Groups::CountOtherGroups(const rd_kafka_group_list& list) {
+  std::map<std::string, std::int64_t> counts = {{"connect", 0}, {"share_or_streams", 0}};
+  for (const rd_kafka_group_info& group : std::span(list.groups, list.group_cnt)) {
+    const std::string_view type = group.protocol_type;
+    if (group.err != 0 || groups_.contains(group.group) || !IsOurs(group.group)) continue;
+    if (type == "connect") {
+      ++counts["connect"];
+    } else if (std::string_view(group.state) == "Dead") {
+      ++counts["share_or_streams"];
+    } else if (!type.empty() && type != "consumer") {
+      ++counts["other"];
+    }
+  }
+  unwatched_.clear();
+  for (const auto& [reason, count] : counts)
+    unwatched_.push_back({.reason = reason, .count = count});
 }
 
 }  // namespace lagwatch

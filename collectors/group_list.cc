@@ -1,175 +1,222 @@
 // Which groups there are, and who coordinates them. Each broker lists only its own.
-#include <limits>
 #include <span>
 
-#include "collectors/cluster.h"
 #include "collectors/group_enums.h"
-#include "model/utf8.h"
+#include "collectors/groups.h"
+#include "collectors/kafka_hash.h"
 
 namespace lagwatch {
 namespace {
 
-PartitionId OffsetsPartitionOf(const Cluster& cluster, std::string_view group) {
-  const KnownTopic* topic = cluster.OffsetsTopic();
-  constexpr std::int32_t kKafkaDefault = 50;
-  return KafkaHash(group, topic != nullptr ? static_cast<std::int32_t>(topic->topic.layout.size())
-                                           : kKafkaDefault);
-}
-
-// The leader of the group's offsets partition, if that can be seen.
-std::optional<BrokerId> RightfulCoordinator(const Cluster& cluster, const Group& group) {
-  const KnownTopic* topic = cluster.OffsetsTopic();
-  if (topic == nullptr) return std::nullopt;
-  const auto index = static_cast<std::size_t>(group.offsets_partition
-                                                  ? *group.offsets_partition
-                                                  : OffsetsPartitionOf(cluster, group.name.view()));
-  return index < topic->topic.layout.size() ? topic->topic.layout[index].leader : std::nullopt;
-}
-
-bool IsOurs(const Cluster& cluster, std::string_view group) {
-  const Shard shard = cluster.options.shard;
-  return cluster.options.groups.Passes(group) &&
-         (shard.count == 1 || OffsetsPartitionOf(cluster, group) % shard.count == shard.index);
-}
-
-KnownGroup* GroupNamed(Cluster& cluster, std::string_view name) {
-  auto found = cluster.groups.find(name);
-  if (found == cluster.groups.end()) {
-    if (!IsOurs(cluster, name)) return nullptr;
-    found = cluster.groups.emplace(name, KnownGroup{.group = {.name = Name(name)}}).first;
-  }
-  return &found->second;
-}
-
-rd_kafka_resp_err_t TakeList(Cluster& cluster, BrokerId broker, rd_kafka_event_t* reply, Time at) {
-  const auto* result = rd_kafka_event_ListConsumerGroups_result(reply);
-  std::size_t count = 0;
-  const auto** listings = rd_kafka_ListConsumerGroups_result_valid(result, &count);
-  for (const auto* listing : std::span(listings, count)) {
-    const GroupProtocol protocol =
-        ProtocolOf(rd_kafka_ConsumerGroupListing_type(listing),
-                   rd_kafka_ConsumerGroupListing_is_simple_consumer_group(listing) != 0);
-    NoteListedGroup(cluster, broker, rd_kafka_ConsumerGroupListing_group_id(listing), protocol,
-                    StateOf(rd_kafka_ConsumerGroupListing_state(listing), protocol), at);
-  }
-  const auto** errors = rd_kafka_ListConsumerGroups_result_errors(result, &count);
-  if (count > 0) return rd_kafka_error_code(errors[0]);
-  cluster.listed_at[broker] = at;
-  return RD_KAFKA_RESP_ERR_NO_ERROR;
-}
+constexpr std::int32_t kDefaultOffsetsPartitions = 50;
+// Each is sought at every broker.
+constexpr std::size_t kMostMissing = 1000;
 
 }  // namespace
 
-std::int32_t KafkaHash(std::string_view name, std::int32_t count) {
-  std::uint32_t hash = 0;
-  const auto add = [&](std::uint32_t unit) { hash = (31 * hash) + unit; };
-  while (!name.empty()) {
-    // Java reads a bad byte as the replacement character.
-    const auto [point, length] =
-        DecodeFirst(name).value_or(CodePoint{.value = 0xFFFD, .length = 1});
-    name.remove_prefix(length);
-    if (point >= 0x10000) add(0xD800 + ((point - 0x10000) >> 10U));
-    add(point >= 0x10000 ? 0xDC00 + (point & 0x3FFU) : point);
-  }
-  const auto value = static_cast<std::int32_t>(hash);
-  return value == std::numeric_limits<std::int32_t>::min() ? 0 : std::abs(value) % count;
+void Groups::Clear() {
+  groups_.clear();
+  lists_.clear();
+  exist_since_.reset();
+  unwatched_.clear();
+  sweep_due_ = {};
+  all_denied_ = {};
 }
 
-void NoteListedGroup(Cluster& cluster, BrokerId broker, std::string_view name,
-                     GroupProtocol protocol, GroupState state, Time at) {
-  cluster.any_group = true;
-  KnownGroup* known = GroupNamed(cluster, name);
+void Groups::DropUnwatched() {
+  std::erase_if(groups_, [&](const auto& entry) { return !IsOurs(entry.first); });
+  sweep_due_ = {};
+}
+
+// Shards split the groups by name alone, so each has one owner wherever its records really are.
+bool Groups::IsOurs(std::string_view name) const {
+  const Shard shard = context_.options.shard;
+  if (!context_.options.groups.Passes(name)) return false;
+  if (shard.count == 1) return true;
+  const auto partitions = static_cast<std::int32_t>(topics_.OffsetsTopic().size());
+  return KafkaHash(name, partitions > 0 ? partitions : kDefaultOffsetsPartitions) % shard.count ==
+         shard.index;
+}
+
+bool Groups::IsNamed(std::string_view name) const {
+  return std::ranges::count(context_.options.groups.literals, name) > 0;
+}
+
+KnownGroup* Groups::Find(std::string_view name) {
+  const auto found = groups_.find(name);
+  return found == groups_.end() ? nullptr : &found->second;
+}
+
+KnownGroup* Groups::FindOrAdd(std::string_view name) {
+  if (KnownGroup* known = Find(name)) return known;
+  if (!IsOurs(name)) return nullptr;
+  return &groups_.emplace(name, KnownGroup(Name(name), context_.began)).first->second;
+}
+
+std::optional<PartitionId> Groups::PartitionOf(const KnownGroup& known) const {
+  const auto partitions = static_cast<std::int32_t>(topics_.OffsetsTopic().size());
+  if (partitions == 0) return std::nullopt;
+  const std::optional<PartitionId> home = known.trust().home();
+  return home ? *home : KafkaHash(known.group().name.view(), partitions);
+}
+
+// The leader of the group's offsets partition, if that can be seen.
+std::optional<BrokerId> Groups::RightfulCoordinator(const KnownGroup& known) const {
+  const std::optional<PartitionId> partition = PartitionOf(known);
+  return partition ? topics_.LeaderOf(kOffsetsTopic, *partition) : std::nullopt;
+}
+
+Groups::Listing Groups::ListingNeeded() const {
+  if (!context_.options.scoped() || groups_.empty() || sweep_due_ <= context_.began)
+    return Listing::kAll;
+  Listing listing = Listing::kRebalancing;
+  for (const auto& [name, known] : groups_) {
+    const bool tailed = known.trust().trusted();
+    if (known.NeedsWholeList() || (tailed && known.trust().home() &&
+                                   RightfulCoordinator(known) != known.group().coordinator)) {
+      return Listing::kAll;
+    }
+    // The tail tells of every change but the start of a rebalance.
+    if (!tailed) listing = Listing::kWithMembers;
+  }
+  return listing;
+}
+
+void Groups::TakeListed(BrokerId broker, std::string_view name, GroupProtocol protocol,
+                        GroupState state, Time at) {
+  KnownGroup* known = FindOrAdd(name);
   if (known == nullptr) return;
-  Group& group = known->group;
   // Two brokers list a group while it moves.
-  if (known->listed_at >= cluster.round && RightfulCoordinator(cluster, group) != broker) return;
-  group.coordinator = broker;
-  group.protocol = protocol;
-  known->listed_state = state;
-  known->listed_at = at;
-  known->missed = 0;
+  const bool contested =
+      known->listed_at() >= context_.began && known->group().coordinator != broker;
+  // One broker lists a name twice if it keeps an empty copy from before the offsets topic grew, or
+  // if a name was cut off at a NUL. A classic group must never be described as a newer one.
+  const bool twice = known->listed_at() == at && known->group().coordinator == broker;
+  if (twice && (state == GroupState::kEmpty || (known->listed_state() != GroupState::kEmpty &&
+                                                protocol == GroupProtocol::kConsumer)))
+    return;
+  if (!contested || RightfulCoordinator(*known) == broker) known->List(broker, protocol, state, at);
 }
 
-void AskGroupLists(Cluster& cluster, Calls& calls) {
-  for (auto* times : {&cluster.listed_at, &cluster.first_asked_at}) {
-    std::erase_if(*times, [&](const auto& entry) {
-      return std::ranges::count(cluster.brokers, entry.first, &Broker::id) == 0;
-    });
+rd_kafka_resp_err_t Groups::TakeList(BrokerId broker, Listing listing, rd_kafka_event_t* reply,
+                                     Time at) {
+  const auto* result = rd_kafka_event_ListConsumerGroups_result(reply);
+  std::size_t groups = 0;
+  const auto** entries = rd_kafka_ListConsumerGroups_result_valid(result, &groups);
+  if (groups > 0) exist_since_ = exist_since_.value_or(context_.now());
+  for (const auto* entry : std::span(entries, groups)) {
+    const GroupProtocol protocol =
+        ProtocolOf(rd_kafka_ConsumerGroupListing_type(entry),
+                   rd_kafka_ConsumerGroupListing_is_simple_consumer_group(entry) != 0);
+    TakeListed(broker, rd_kafka_ConsumerGroupListing_group_id(entry), protocol,
+               StateOf(rd_kafka_ConsumerGroupListing_state(entry), protocol), at);
   }
-  for (const Broker& broker : cluster.brokers) {
-    cluster.first_asked_at.try_emplace(broker.id, cluster.round);
-    if (!calls.IsFree(broker.id)) continue;
-    calls.Add(broker.id,
-              {.op = RD_KAFKA_ADMIN_OP_LISTCONSUMERGROUPS,
-               .send = rd_kafka_ListConsumerGroups,
-               .handle = [&cluster, id = broker.id](
-                             auto* reply, Time at) { return TakeList(cluster, id, reply, at); },
-               .collector = "groups"});
+  std::size_t count = 0;
+  const auto** errors = rd_kafka_ListConsumerGroups_result_errors(result, &count);
+  if (count > 0) return rd_kafka_error_code(errors[0]);
+  BrokerList& list = lists_[broker];
+  list.at = at;
+  if (listing == Listing::kAll) {
+    list.whole_at = at;
+    list.groups = groups;
+    return RD_KAFKA_RESP_ERR_NO_ERROR;
   }
+  for (auto& [name, known] : groups_) {
+    if (known.group().coordinator != broker || known.listed_at() >= at) continue;
+    const GroupState state = known.listed_state();
+    if (state == GroupState::kEmpty ||
+        (state == GroupState::kStable && listing == Listing::kRebalancing)) {
+      known.StillListed(at);
+    } else {
+      known.Relist();
+    }
+  }
+  return RD_KAFKA_RESP_ERR_NO_ERROR;
 }
 
-void SettleGroupList(Cluster& cluster) {
-  const auto answered = [&](std::optional<BrokerId> broker) {
-    const auto found = broker ? cluster.listed_at.find(*broker) : cluster.listed_at.end();
-    return found != cluster.listed_at.end() && found->second >= cluster.round;
+void Groups::AskLists() {
+  std::erase_if(lists_, [&](const auto& entry) {
+    return std::ranges::count(brokers_.list(), entry.first, &Broker::id) == 0;
+  });
+  const Listing listing = ListingNeeded();
+  const auto send = [listing](auto* handle, auto* options, auto* queue) {
+    constexpr std::array kStates = {RD_KAFKA_CONSUMER_GROUP_STATE_PREPARING_REBALANCE,
+                                    RD_KAFKA_CONSUMER_GROUP_STATE_COMPLETING_REBALANCE,
+                                    RD_KAFKA_CONSUMER_GROUP_STATE_STABLE};
+    if (listing != Listing::kAll) {
+      rd_kafka_error_destroy(rd_kafka_AdminOptions_set_match_consumer_group_states(
+          options, kStates.data(), kStates.size() - (listing == Listing::kRebalancing ? 1 : 0)));
+    }
+    rd_kafka_ListConsumerGroups(handle, options, queue);
   };
-  const KnownTopic* offsets = cluster.OffsetsTopic();
-  cluster.groups_complete =
-      std::ranges::all_of(cluster.brokers, answered, &Broker::id) &&
-      (offsets == nullptr ||
-       std::ranges::all_of(offsets->topic.layout, answered, &PartitionLayout::leader));
-  // A group that the user named is shown even if Kafka has never heard of it.
-  const std::vector<std::string>& named = cluster.options.groups.literals;
-  for (const std::string& name : named) GroupNamed(cluster, name);
-
-  for (auto at = cluster.groups.begin(); at != cluster.groups.end();) {
-    auto& [name, known] = *at;
-    Group& group = known.group;
-    if (offsets != nullptr) group.offsets_partition = OffsetsPartitionOf(cluster, name);
-    if (known.listed_at < cluster.round &&
-        (cluster.groups_complete || answered(RightfulCoordinator(cluster, group)))) {
-      ++known.missed;
-    }
-    // For a moment, a group that moves is listed by neither broker.
-    const bool gone = known.missed >= (known.listed_at ? 3 : 1);
-    if (gone && std::ranges::count(named, name) > 0 && IsOurs(cluster, name)) {
-      group = {.name = group.name,
-               .described_at = cluster.round,
-               .state = GroupState::kDead,
-               .commits_at = cluster.round};
-      known.commits_asked_at.reset();
-    } else if (gone || (cluster.options.shard.count > 1 && !IsOurs(cluster, name))) {
-      at = cluster.groups.erase(at);
-      continue;
-    }
-    ++at;
+  for (const Broker& broker : brokers_.list()) {
+    BrokerList& list = lists_[broker.id];
+    if (list.asked_at == context_.began && list.listing >= listing) continue;
+    if (!calls_.IsFree(broker.id, Fact::kGroupList)) continue;
+    list.asked_at = context_.began;
+    list.listing = listing;
+    calls_.Add(broker.id,
+               {.fact = Fact::kGroupList,
+                .op = RD_KAFKA_ADMIN_OP_LISTCONSUMERGROUPS,
+                .send = send,
+                .handle = [this, id = broker.id, listing](
+                              auto* reply, Time at) { return TakeList(id, listing, reply, at); },
+                .refused = [this, id = broker.id](rd_kafka_resp_err_t) { lists_[id].at.reset(); },
+                .collector = "groups"});
   }
 }
 
-void CountOtherGroups(Cluster& cluster, Calls& calls) {
-  // Only the old call lists groups of every kind. It shows all but classic ones as dead.
-  const rd_kafka_group_list* reply = nullptr;
-  const rd_kafka_resp_err_t error =
-      rd_kafka_list_groups(calls.client().get(), nullptr, &reply, 1500);
-  if (reply == nullptr) return;
-  const Handle<const rd_kafka_group_list, rd_kafka_group_list_destroy> list(reply);
-  if (error != RD_KAFKA_RESP_ERR_NO_ERROR) return;
-  std::map<std::string, std::int64_t> counts = {{"connect", 0}, {"share_or_streams", 0}};
-  for (const rd_kafka_group_info& group : std::span(list->groups, list->group_cnt)) {
-    const std::string_view type = group.protocol_type;
-    if (group.err != 0 || cluster.groups.contains(group.group) || !IsOurs(cluster, group.group))
-      continue;
-    if (type == "connect") {
-      ++counts["connect"];
-    } else if (std::string_view(group.state) == "Dead") {
-      ++counts["share_or_streams"];
-    } else if (!type.empty() && type != "consumer") {
-      ++counts["other"];
+bool Groups::AreListsComplete() const {
+  const auto answers = [&](std::optional<BrokerId> broker) {
+    const auto found = broker ? lists_.find(*broker) : lists_.end();
+    return found != lists_.end() && found->second.whole_at &&
+           calls_.IsFresh(found->second.at, broker, Fact::kGroupList);
+  };
+  if (!brokers_.IsFresh() || !std::ranges::all_of(brokers_.list(), answers, &Broker::id))
+    return false;
+  for (PartitionId i = 0; i < std::ssize(topics_.OffsetsTopic()); ++i) {
+    if (!answers(topics_.LeaderOf(kOffsetsTopic, i))) return false;
+  }
+  return true;
+}
+
+void Groups::Settle(std::span<const Name> missing) {
+  if (!topics_.OffsetsTopic().empty()) exist_since_ = exist_since_.value_or(context_.now());
+  complete_ = AreListsComplete();
+  std::optional<Time> all_listed_at;
+  if (complete_) {
+    all_listed_at = Time::max();
+    for (const Broker& broker : brokers_.list()) {
+      all_listed_at = std::min(all_listed_at, lists_[broker.id].whole_at);
     }
   }
-  cluster.unwatched.clear();
-  for (const auto& [reason, count] : counts)
-    cluster.unwatched.push_back({.reason = reason, .count = count});
+  // A group that the user named is shown even if Kafka has never heard of it.
+  for (const std::string& name : context_.options.groups.literals) FindOrAdd(name);
+  if (complete_) missing = {};
+  for (const Name& name : missing.first(std::min(missing.size(), kMostMissing))) {
+    // Without metadata, a shard cannot tell which groups are its own.
+    if (brokers_.IsFresh() && FindOrAdd(name.view()) == nullptr) gone_.push_back(name);
+  }
+
+  std::erase_if(groups_, [&](auto& entry) {
+    auto& [name, known] = entry;
+    const std::optional<BrokerId>& coordinator = known.group().coordinator;
+    const auto list = coordinator ? lists_.find(*coordinator) : lists_.end();
+    const std::optional<Time> at = list != lists_.end() ? list->second.whole_at : all_listed_at;
+    if (at) known.ExpectListed(*at);
+    const bool gone = known.IsGone(complete_);
+    const bool ours = context_.options.shard.count == 1 || IsOurs(name);
+    if (ours && (gone || !known.listed_at()) && IsNamed(name)) {
+      const bool seen = complete_ || (coordinator && !calls_.IsSilent(*coordinator));
+      if (gone && seen) known.ShowAsDead(context_.began);
+      return false;
+    }
+    if (ours && !gone) {
+      return !known.listed_at() && !std::ranges::binary_search(missing, known.group().name);
+    }
+    if (!complete_) gone_.push_back(known.group().name);
+    return true;
+  });
 }
 
 }  // namespace lagwatch

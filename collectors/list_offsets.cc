@@ -2,9 +2,10 @@
 
 namespace lagwatch {
 
-Call ListOffsets(std::vector<OffsetQuestion> questions, rd_kafka_IsolationLevel_t isolation,
-                 const char* collector,
+Call ListOffsets(Fact fact, std::vector<OffsetQuestion> questions,
                  std::function<void(const OffsetAnswer&, Time asked_at)> take) {
+  const auto isolation = fact == Fact::kStableOffsets ? RD_KAFKA_ISOLATION_LEVEL_READ_COMMITTED
+                                                      : RD_KAFKA_ISOLATION_LEVEL_READ_UNCOMMITTED;
   auto send = [questions = std::move(questions), isolation](auto* handle, auto* options,
                                                             auto* queue) {
     const Handle<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy> list(
@@ -39,11 +40,12 @@ Call ListOffsets(std::vector<OffsetQuestion> questions, rd_kafka_IsolationLevel_
     }
     return worst;
   };
-  return {.op = RD_KAFKA_ADMIN_OP_LISTOFFSETS,
+  return {.fact = fact,
+          .op = RD_KAFKA_ADMIN_OP_LISTOFFSETS,
           .pinned = false,
           .send = std::move(send),
           .handle = std::move(handle),
-          .collector = collector};
+          .collector = fact == Fact::kAges ? "ages" : "offsets"};
 }
 
 }  // namespace lagwatch

@@ -5,7 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "collectors/calls.h"
+#include "collectors/call.h"
+#include "collectors/client.h"
+#include "model/topic.h"
 
 namespace lagwatch {
 
@@ -26,8 +28,7 @@ struct OffsetAnswer {
 };
 
 // A partition may appear once. Those that got an error are not among the answers.
-Call ListOffsets(std::vector<OffsetQuestion> questions, rd_kafka_IsolationLevel_t isolation,
-                 const char* collector,
+Call ListOffsets(Fact fact, std::vector<OffsetQuestion> questions,
                  std::function<void(const OffsetAnswer&, Time asked_at)> take);
 
 }  // namespace lagwatch

@@ -1,33 +1,30 @@
 #include "collectors/problems.h"
 
+#include <utility>
+
 #include "model/phrase.h"
 
 namespace lagwatch {
 
-void Problems::Note(BlindSpot spot, Time until) {
+void Problems::Note(BlindSpot spot) {
   Entry& entry = spots_[{spot.feature, spot.subject}];
   entry.spot = std::move(spot);
-  entry.until = until;
-}
-
-void Problems::Clear(std::string_view feature) {
-  for (auto& [key, entry] : spots_) {
-    if (key.first == feature) entry.until = {};
-  }
+  entry.noted = true;
 }
 
 void Problems::Count(const std::string& collector, const std::string& reason) {
   ++counts_[{collector, reason}];
 }
 
-std::vector<BlindSpot> Problems::Review(Time now, const CollectorLog& log) {
+std::vector<BlindSpot> Problems::Review(const CollectorLog& log) {
   std::vector<BlindSpot> spots;
   for (auto at = spots_.begin(); at != spots_.end();) {
-    auto& [spot, until, logged_reason] = at->second;
-    const std::string what = spot.feature + (spot.subject.empty() ? "" : " of " + spot.subject);
-    if (until < now) {
+    auto& [spot, noted, logged_reason] = at->second;
+    const std::string what = spot.subject.empty() ? spot.feature : spot.subject;
+    if (!std::exchange(noted, false)) {
       if (log && !logged_reason.empty()) {
-        log(CollectorLogLevel::kInfo, "back " + what, Say("No longer missing: {}.", what));
+        log(CollectorLogLevel::kInfo, "back " + what,
+            Say("No longer {}: {}.", logged_reason == "slow" ? "slow" : "missing", what));
       }
       at = spots_.erase(at);
       continue;
@@ -51,6 +48,7 @@ std::string ReasonOf(rd_kafka_resp_err_t error) {
       return "denied";
     case RD_KAFKA_RESP_ERR__TIMED_OUT:
     case RD_KAFKA_RESP_ERR__TIMED_OUT_QUEUE:
+    case RD_KAFKA_RESP_ERR__PARTIAL:
     case RD_KAFKA_RESP_ERR_REQUEST_TIMED_OUT:
       return "timeout";
     case RD_KAFKA_RESP_ERR__TRANSPORT:

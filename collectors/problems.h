@@ -15,20 +15,19 @@ namespace lagwatch {
 
 class Problems {
  public:
-  // The spot is shown until `until`, unless it is noted again or cleared.
-  void Note(BlindSpot spot, Time until);
-  void Clear(std::string_view feature);
+  // The spot is shown by the next Review, and by no later one unless it is noted again.
+  void Note(BlindSpot spot);
   void Count(const std::string& collector, const std::string& reason);
 
   // The spots that still hold. It logs each as it comes and goes.
-  std::vector<BlindSpot> Review(Time now, const CollectorLog& log);
+  std::vector<BlindSpot> Review(const CollectorLog& log);
 
   const auto& counts() const { return counts_; }
 
  private:
   struct Entry {
     BlindSpot spot;
-    Time until;
+    bool noted = false;
     std::string logged_reason;
   };
   std::map<std::pair<std::string, std::string>, Entry> spots_;

@@ -24,29 +24,34 @@ void SkipTags(Wire& wire, TailCounts& counts, std::uint64_t known) {
       [&](std::uint64_t tag, std::string_view) { counts.unknown_tags += tag >= known ? 1 : 0; });
 }
 
-std::string HostOf(std::string_view host) {
-  return std::string(host.substr(host.starts_with('/') ? 1 : 0));
-}
-
 std::vector<PartitionId> ReadPartitions(Wire& wire) {
   std::vector<PartitionId> partitions;
   wire.Array([&] { partitions.push_back(wire.Read<PartitionId>()); });
-  std::ranges::sort(partitions);
   return partitions;
 }
 
-// The consumer protocol's own bytes are the client's to write, so a fault there spoils only them.
-std::vector<TopicPartitions> DecodeAssignment(std::string_view bytes) {
-  Wire wire(bytes);
-  wire.Read<std::int16_t>();
-  std::vector<TopicPartitions> topics;
-  wire.Array([&] {
-    const Name name(wire.String());
-    topics.push_back({.name = name, .partitions = ReadPartitions(wire)});
-  });
-  std::erase_if(topics, [&](const auto& topic) { return !wire.ok() || topic.partitions.empty(); });
-  std::ranges::sort(topics, {}, &TopicPartitions::name);
-  return topics;
+// Kafka allows less than this, and other brokers a little more. A name that is not text would come
+// back changed from a broker, and fail the request for all other topics with it.
+bool IsTopicName(std::string_view name) {
+  constexpr std::size_t kLongest = 249;
+  return !name.empty() && name.size() <= kLongest &&
+         std::ranges::all_of(name, [](char c) { return c > ' ' && c <= '~'; });
+}
+
+// Sorts it, and makes one of a topic or partition that it has twice.
+void Normalize(std::vector<TopicPartitions>& assignment) {
+  std::ranges::stable_sort(assignment, {}, &TopicPartitions::name);
+  std::vector<TopicPartitions> merged;
+  for (TopicPartitions& topic : assignment) {
+    if (topic.partitions.empty()) continue;
+    if (merged.empty() || merged.back().name != topic.name) merged.push_back({.name = topic.name});
+    std::ranges::copy(topic.partitions, std::back_inserter(merged.back().partitions));
+  }
+  for (auto& [name, partitions] : merged) {
+    std::ranges::sort(partitions);
+    partitions.erase(std::ranges::unique(partitions).begin(), partitions.end());
+  }
+  assignment = std::move(merged);
 }
 
 std::vector<Name> ReadTopicNames(Wire& wire) {
@@ -90,7 +95,7 @@ GroupRecord DecodeClassicGroup(Wire& wire, std::int16_t version, TailCounts& cou
     const std::string_view assignment = wire.Bytes();
     if (consumers) {
       member.subscription = DecodeSubscription(subscription);
-      member.assignment = DecodeAssignment(assignment);
+      DecodeAssignment(assignment, member);
     }
     SkipTags(wire, counts, 0);
   });
@@ -129,14 +134,7 @@ GroupRecord DecodeMemberAssignment(Wire& wire, Member member, TailCounts& counts
     });
   }
   SkipTags(wire, counts, 0);
-  std::ranges::stable_sort(member.assignment, {}, &TopicPartitions::name);
-  std::vector<TopicPartitions> merged;
-  for (TopicPartitions& topic : member.assignment) {
-    if (merged.empty() || merged.back().name != topic.name) merged.push_back({.name = topic.name});
-    std::ranges::copy(topic.partitions, std::back_inserter(merged.back().partitions));
-  }
-  for (TopicPartitions& topic : merged) std::ranges::sort(topic.partitions);
-  member.assignment = std::move(merged);
+  Normalize(member.assignment);
   return {.kind = Kind::kMemberAssigned, .generation = epoch, .members = {std::move(member)}};
 }
 
@@ -161,7 +159,7 @@ OffsetsRecord DecodeCommit(Wire& key, std::optional<std::string_view> value, Tai
   wire.Take(version == 1 ? 16 : 8);
   SkipTags(wire, counts, 1);
   counts.malformed += wire.ok() ? 0 : 1;
-  if (wire.ok() && offset >= 0) commit.offset = offset;
+  if (wire.ok() && offset >= 0) commit.offset = std::min(offset, kMostOffset);
   return commit;
 }
 
@@ -198,6 +196,27 @@ OffsetsRecord DecodeMembership(std::int16_t type, Wire& key, std::optional<std::
 }
 
 }  // namespace
+
+std::string HostOf(std::string_view host) {
+  return std::string(host.substr(host.starts_with('/') ? 1 : 0));
+}
+
+void DecodeAssignment(std::string_view bytes, Member& member) {
+  if (bytes.empty()) return;
+  Wire wire(bytes);
+  bool sound = wire.Read<std::int16_t>() >= 0 && Wire(wire).Read<std::int32_t>() >= 0;
+  wire.Array([&] {
+    const Name name(wire.String());
+    sound = sound && Wire(wire).Read<std::int32_t>() >= 0;
+    std::vector<PartitionId> partitions = ReadPartitions(wire);
+    sound = sound && IsTopicName(name.view()) &&
+            std::ranges::all_of(partitions, [](PartitionId id) { return id >= 0; });
+    member.assignment.push_back({.name = name, .partitions = std::move(partitions)});
+  });
+  member.unreadable = !sound || !wire.ok();
+  if (member.unreadable) member.assignment.clear();
+  Normalize(member.assignment);
+}
 
 std::optional<std::string_view> GroupOfKey(std::string_view key) {
   Wire wire(key);

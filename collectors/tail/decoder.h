@@ -37,6 +37,13 @@ std::optional<std::string_view> GroupOfKey(std::string_view key);
 OffsetsRecord DecodeOffsetsRecord(std::string_view key, std::optional<std::string_view> value,
                                   TailCounts& counts);
 
+// A classic member's assignment, which is whatever its leader chose to write. Bytes that are not in
+// the consumer protocol's format make the member `unreadable`, and spoil nothing else.
+void DecodeAssignment(std::string_view bytes, Member& member);
+
+// Without Kafka's leading slash.
+std::string HostOf(std::string_view host);
+
 // As Topic::id has it. Empty for the zero id of brokers that have none.
 std::string TopicIdOf(std::int64_t high, std::int64_t low);
 

@@ -3,8 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <set>
 #include <span>
 #include <thread>
+
+#include "collectors/kafka_hash.h"
+#include "collectors/tail/position.h"
+#include "model/text.h"
 
 namespace lagwatch {
 namespace {
@@ -13,17 +18,11 @@ using namespace std::chrono_literals;
 using Message = Handle<rd_kafka_message_t, rd_kafka_message_destroy>;
 
 constexpr int kDrainsOfRest = 30;
-constexpr int kMostDrainsBehind = 6;
 constexpr std::size_t kMostPendingMembers = 100'000;
+// With twice the partitions, half of all groups are where the hash says by chance.
+constexpr std::size_t kGroupsToProveHash = 16;
 
-struct Position {
-  Offset start = 0;
-  std::optional<Offset> next;  // Known once the broker has answered a fetch.
-  bool started = false;
-  int drains_behind = 0;
-};
-
-void AddCommit(TailedGroup& group, const CommitRecord& record, Time now) {
+void AddCommit(TailedGroup& group, const CommitRecord& record, Time written) {
   if (!record.offset) {
     group.refetch = true;
     return;
@@ -35,16 +34,17 @@ void AddCommit(TailedGroup& group, const CommitRecord& record, Time now) {
   auto at = std::ranges::lower_bound(topic->commits, record.partition, {}, &Commit::partition);
   if (at == topic->commits.end() || at->partition != record.partition)
     at = topic->commits.insert(at, Commit{});
-  *at = {.partition = record.partition, .offset = *record.offset, .committed_at = now};
+  *at = {.partition = record.partition, .offset = *record.offset, .committed_at = written};
 }
 
 }  // namespace
 
+Duration FetchWaitOf(Duration interval) { return std::clamp<Duration>(interval / 20, 40ms, 500ms); }
+
 class OffsetsTail::Reader {
  public:
   explicit Reader(TailOptions options)
-      : options_(std::move(options)),
-        pause_(std::clamp<Duration>(options_.interval / 20, 40ms, 500ms)) {}
+      : options_(std::move(options)), pause_(FetchWaitOf(options_.interval)) {}
 
   void Run() {
     while (!stopped_) {
@@ -54,8 +54,9 @@ class OffsetsTail::Reader {
       }
       try {
         Follow();
-      } catch (const std::runtime_error&) {
+      } catch (const std::runtime_error& error) {
         const std::scoped_lock lock(mutex_);
+        error_ = Printable(error.what());
         Rest(TailState::kFailing);
       }
     }
@@ -63,9 +64,13 @@ class OffsetsTail::Reader {
 
   void Stop() { stopped_ = true; }
 
-  TailBatch Drain(const std::map<PartitionId, std::optional<Offset>>& ends) {
+  TailBatch Drain(const TailRequest& request) {
     const std::scoped_lock lock(mutex_);
-    TailBatch batch = {.state = TailState::kUp, .counts = counts_};
+    if (std::exchange(topic_size_, request.topic_size) != topic_size_) {
+      hashed_.clear();
+      hash_ = HashEvidence::kNone;
+    }
+    TailBatch batch = {.state = TailState::kUp, .hash = hash_, .counts = counts_};
     for (auto& [name, group] : std::exchange(pending_, {})) {
       if (group) batch.groups.push_back(std::move(*group));
     }
@@ -75,25 +80,34 @@ class OffsetsTail::Reader {
     drained_at_ = std::chrono::steady_clock::now();
     if (rest_left_ > 0) {
       --rest_left_;
-      return {.state = resting_as_, .counts = counts_};
+      return {.state = resting_as_, .error = error_, .counts = counts_};
     }
-    std::erase_if(positions_, [&](const auto& entry) { return !ends.contains(entry.first); });
-    for (const auto& [partition, end] : ends) {
+    std::erase_if(positions_,
+                  [&](const auto& entry) { return !request.partitions.contains(entry.first); });
+    const Time now = options_.clock();
+    for (const auto& [partition, wanted] : request.partitions) {
       auto at = positions_.find(partition);
-      if (at == positions_.end() && end)
-        at = positions_.emplace(partition, Position{.start = *end}).first;
-      if (at != positions_.end() && end && at->second.next >= *end) {
-        at->second.drains_behind = 0;
-        batch.covered.insert(partition);
-        continue;
+      if (at == positions_.end() && wanted.end)
+        at = positions_.emplace(partition, TailPosition(*wanted.end, now)).first;
+      TailState state = TailState::kStarting;
+      if (at != positions_.end()) {
+        const Duration hold = pause_ + (2 * wanted.latency);
+        if (const auto coverage = at->second.Check(wanted.end, hold, request.poll_period, now)) {
+          batch.covered[partition] = *coverage;
+          continue;
+        }
+        if (at->second.late()) state = error_.empty() ? TailState::kBehind : TailState::kFailing;
       }
-      const bool late =
-          at != positions_.end() && ++at->second.drains_behind > (at->second.next ? 1 : 4);
-      batch.state =
-          late || batch.state == TailState::kBehind ? TailState::kBehind : TailState::kStarting;
-      // Jump to the end, rather than work through what polling has told already.
-      if (late && at->second.drains_behind > kMostDrainsBehind && end) at->second = {.start = *end};
+      if (batch.state <= TailState::kUp) batch.state = state;
     }
+    // A new try is no recovery until it has worked.
+    if (batch.state == TailState::kStarting && resting_as_ != TailState::kOff)
+      batch.state = resting_as_;
+    if (batch.state == TailState::kUp) {
+      error_.clear();
+      resting_as_ = TailState::kOff;
+    }
+    if (batch.state == TailState::kFailing) batch.error = error_;
     return batch;
   }
 
@@ -117,7 +131,6 @@ class OffsetsTail::Reader {
                   {{"isolation.level", "read_committed"},
                    {"enable.partition.eof", "true"},
                    {"auto.offset.reset", "error"},
-                   // Few large fetches cost both sides far less than one for each commit.
                    {"fetch.min.bytes", "262144"},
                    {"fetch.wait.max.ms", std::to_string(pause_.count())},
                    {"fetch.max.bytes", "1048576"},
@@ -133,14 +146,24 @@ class OffsetsTail::Reader {
     std::set<PartitionId> running;
     std::array<rd_kafka_message_t*, 1024> messages{};
     while (Steer(topic.get(), queue.get(), running)) {
-      const auto count = rd_kafka_consume_batch_queue(queue.get(), static_cast<int>(pause_.count()),
-                                                      messages.data(), messages.size());
+      // A batch would wait until it is full, on top of the time for which the fetch has.
+      messages[0] = rd_kafka_consume_queue(queue.get(), static_cast<int>(pause_.count()));
+      const ssize_t more =
+          messages[0] != nullptr
+              ? rd_kafka_consume_batch_queue(queue.get(), 0, &messages[1], messages.size() - 1)
+              : 0;
+      const auto count =
+          static_cast<std::size_t>(std::max<ssize_t>(more, 0)) + (messages[0] != nullptr ? 1 : 0);
       client.Poll();
       const Time now = options_.clock();
+      const Duration to_wall = std::chrono::floor<Duration>(std::chrono::system_clock::now()) - now;
       const std::scoped_lock lock(mutex_);
-      for (rd_kafka_message_t* message :
-           std::span(messages).first(static_cast<std::size_t>(std::max<ssize_t>(count, 0)))) {
-        Take(*Message(message), now);
+      if (Complaint complaint = client.complaint(); !complaint.message.empty()) {
+        error_ = std::move(complaint.message);
+        client.Forgive();
+      }
+      for (rd_kafka_message_t* message : std::span(messages).first(count)) {
+        Take(*Message(message), now, to_wall);
       }
       const double elapsed = std::max(
           Seconds(options_.interval),
@@ -148,6 +171,7 @@ class OffsetsTail::Reader {
       if (static_cast<double>(records_) >
               elapsed * static_cast<double>(options_.max_records_per_second) ||
           members_ > kMostPendingMembers) {
+        error_.clear();
         Rest(TailState::kBehind);
       }
     }
@@ -162,10 +186,10 @@ class OffsetsTail::Reader {
       if (stopped_) positions_.clear();
       std::ranges::copy_if(running, std::back_inserter(stop), [&](PartitionId partition) {
         const auto at = positions_.find(partition);
-        return at == positions_.end() || !at->second.started;
+        return at == positions_.end() || !at->second.started();
       });
       for (auto& [partition, position] : positions_) {
-        if (!std::exchange(position.started, true)) start[partition] = position.start;
+        if (!position.started()) start[partition] = position.Start();
       }
     }
     for (const PartitionId partition : stop) {
@@ -179,41 +203,64 @@ class OffsetsTail::Reader {
     return !running.empty();
   }
 
-  void Take(const rd_kafka_message_t& message, Time now) {
+  void TakeError(const rd_kafka_message_t& message) {
+    if (message.err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET) {
+      positions_.erase(message.partition);
+      return;
+    }
+    error_ = Printable(rd_kafka_message_errstr(&message));
     if (message.err == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED) Rest(TailState::kDenied);
+  }
+
+  void Take(const rd_kafka_message_t& message, Time now, Duration to_wall) {
+    const bool end = message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF;
+    if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR && !end) return TakeError(message);
     const auto at = positions_.find(message.partition);
-    if (at == positions_.end() || !at->second.started) return;
-    if (message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF) at->second.next = message.offset;
-    if (message.err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET) positions_.erase(at);
-    if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR) return;
-    at->second.next = message.offset + 1;
+    if (at == positions_.end() || !at->second.started()) return;
+    at->second.Reach(message.offset + (end ? 0 : 1));
+    if (end) return;
+    const std::int64_t stamp = rd_kafka_message_timestamp(&message, nullptr);
+    const Time written = at->second.TimeOf(
+        stamp > 0 ? Time(Duration(std::min(stamp, kMostOffset))) - to_wall : now, now);
     ++counts_.records;
     ++records_;
 
     const std::string_view key(static_cast<const char*>(message.key), message.key_len);
     const std::optional<std::string_view> name = GroupOfKey(key);
-    TailedGroup* group = name ? PendingOf(*name) : nullptr;
+    TailedGroup* group = name ? PendingOf(*name, message.partition) : nullptr;
     if (name && group == nullptr) return;
     std::optional<std::string_view> value;
     if (message.payload != nullptr)
       value.emplace(static_cast<const char*>(message.payload), message.len);
     OffsetsRecord record = DecodeOffsetsRecord(key, value, counts_);
     if (group == nullptr) return;
-    if (const auto* commit = std::get_if<CommitRecord>(&record)) AddCommit(*group, *commit, now);
+    group->scattered = group->scattered || group->partition != message.partition;
+    if (const auto* commit = std::get_if<CommitRecord>(&record)) {
+      if (commit->offset) group->partition = message.partition;
+      AddCommit(*group, *commit, written);
+    }
     if (auto* membership = std::get_if<GroupRecord>(&record)) {
-      membership->at = now;
+      membership->at = written;
       members_ += 1 + membership->members.size();
       group->records.push_back(std::move(*membership));
     }
   }
 
+  void TestHash(std::string_view name, PartitionId partition) {
+    if (KafkaHash(name, topic_size_) != partition) hash_ = HashEvidence::kFails;
+    if (hash_ != HashEvidence::kNone) return;
+    hashed_.emplace(name);
+    if (hashed_.size() >= kGroupsToProveHash) hash_ = HashEvidence::kHolds;
+  }
+
   // Null for a group that is not watched. A group's records mostly come in a row.
-  TailedGroup* PendingOf(std::string_view name) {
+  TailedGroup* PendingOf(std::string_view name, PartitionId partition) {
     if (last_ == pending_.end() || last_->first != name) last_ = pending_.find(name);
     if (last_ == pending_.end()) {
       last_ = pending_.emplace(name, std::nullopt).first;
+      TestHash(name, partition);
       if (!options_.watches || options_.watches(name))
-        last_->second = TailedGroup{.name = std::string(name)};
+        last_->second = TailedGroup{.name = std::string(name), .partition = partition};
     }
     return last_->second ? &*last_->second : nullptr;
   }
@@ -223,7 +270,11 @@ class OffsetsTail::Reader {
   std::atomic<bool> stopped_ = false;
 
   std::mutex mutex_;  // Guards all below.
-  std::map<PartitionId, Position> positions_;
+  std::map<PartitionId, TailPosition> positions_;
+  std::int32_t topic_size_ = 0;
+  HashEvidence hash_ = HashEvidence::kNone;
+  std::set<std::string> hashed_;  // Groups that were where the hash says.
+  std::string error_;
   std::map<std::string, std::optional<TailedGroup>, std::less<>> pending_;
   decltype(pending_)::iterator last_ = pending_.end();
   TailCounts counts_;
@@ -242,8 +293,6 @@ OffsetsTail::OffsetsTail(TailOptions options)
 
 OffsetsTail::~OffsetsTail() { reader_->Stop(); }
 
-TailBatch OffsetsTail::Drain(const std::map<PartitionId, std::optional<Offset>>& ends) {
-  return reader_->Drain(ends);
-}
+TailBatch OffsetsTail::Drain(const TailRequest& request) { return reader_->Drain(request); }
 
 }  // namespace lagwatch

@@ -8,12 +8,12 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "collectors/client.h"
 #include "collectors/tail/decoder.h"
+#include "collectors/tail/trust.h"
 #include "model/snapshot.h"
 
 namespace lagwatch {
@@ -28,6 +28,10 @@ struct TailOptions {
   std::int64_t max_records_per_second = 200'000;
 };
 
+// For how long a broker holds the tail's fetch. Few large fetches cost both sides far less than one
+// for each commit.
+Duration FetchWaitOf(Duration interval);
+
 struct TailedTopic {
   std::string name;
   std::vector<Commit> commits;  // The newest of each partition, with its time. Ascending.
@@ -36,17 +40,37 @@ struct TailedTopic {
 // What one group wrote since the previous Drain.
 struct TailedGroup {
   std::string name;
+  PartitionId partition = 0;  // Of the offsets topic, where it last committed, or else wrote.
+  bool scattered = false;     // It wrote to another too.
   std::vector<GroupRecord> records;  // In log order.
   std::vector<TailedTopic> topics;   // Topic filters are not applied.
   std::uint32_t commit_records = 0;
   bool refetch = false;  // Some of its commits were deleted or unreadable: ask the coordinator.
 };
 
+// Whether groups write to the partitions that Apache Kafka's hash of their names gives.
+enum class HashEvidence : std::uint8_t { kNone, kHolds, kFails };
+
 struct TailBatch {
   TailState state = TailState::kStarting;  // kUp if every wanted partition is covered.
-  std::set<PartitionId> covered;           // Read with no gap since the previous Drain.
+  std::string error;                       // Why not, if that is known. It holds no secret.
+  std::map<PartitionId, Coverage> covered;
+  HashEvidence hash = HashEvidence::kNone;
   std::vector<TailedGroup> groups;
   TailCounts counts;  // Since the tail was made.
+};
+
+// What to follow.
+struct TailRequest {
+  struct Partition {
+    // A recent end offset, if one is known. A new partition starts there, and one that has had
+    // time to get there and has not is not covered.
+    std::optional<Reading> end;
+    Duration latency{};  // Of its leader.
+  };
+  std::map<PartitionId, Partition> partitions;
+  std::int32_t topic_size = 0;  // In partitions.
+  Duration poll_period{};
 };
 
 class OffsetsTail {
@@ -56,9 +80,8 @@ class OffsetsTail {
   OffsetsTail(const OffsetsTail&) = delete;
   OffsetsTail& operator=(const OffsetsTail&) = delete;
 
-  // Takes what has arrived. `ends` are the partitions to follow, each with a recent end offset if
-  // one is known. A new one starts there, and one that has not got there is not covered.
-  TailBatch Drain(const std::map<PartitionId, std::optional<Offset>>& ends);
+  // Takes what has arrived.
+  TailBatch Drain(const TailRequest& request);
 
  private:
   class Reader;

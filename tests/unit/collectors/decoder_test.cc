@@ -5,7 +5,7 @@
 #include <fstream>
 #include <random>
 
-#include "collectors/cluster.h"
+#include "collectors/kafka_hash.h"
 
 namespace lagwatch {
 namespace {
@@ -35,6 +35,35 @@ std::vector<Bytes> Captured(const std::string& version) {
                        .value = value == "-" ? std::nullopt : std::optional(FromHex(value))});
   }
   return records;
+}
+
+TEST(Decoder, AnAssignmentInAnotherFormatIsUnreadableAndEmpty) {
+  const std::string orders =
+      "0000"
+      "00000001"
+      "00066f7264657273";
+  const std::vector<std::string> inputs = {"01",
+                                           "020b746573742d746f7069630200000000",
+                                           "00007fffffff",
+                                           "0000fffffffe",
+                                           orders,
+                                           orders + "7fffffff",
+                                           orders + "fffffffe",
+                                           orders + "00000001ffffffff",
+                                           "0000000000010002ff000000000100000000"};
+  for (const std::string& hex : inputs) {
+    Member member;
+    DecodeAssignment(FromHex(hex), member);
+    EXPECT_TRUE(member.unreadable) << hex;
+    EXPECT_TRUE(member.assignment.empty()) << hex;
+  }
+  Member idle;
+  DecodeAssignment("", idle);
+  EXPECT_FALSE(idle.unreadable);
+  Member sound;
+  DecodeAssignment(FromHex(orders + "000000020000000300000001"), sound);
+  EXPECT_FALSE(sound.unreadable);
+  EXPECT_THAT(sound.assignment.at(0).partitions, testing::ElementsAre(1, 3));
 }
 
 TEST(Decoder, ReadsWhatRealBrokersWrote) {

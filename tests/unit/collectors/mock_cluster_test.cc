@@ -3,14 +3,17 @@
 #include <librdkafka/rdkafka.h>
 #include <librdkafka/rdkafka_mock.h>
 
-#include "collectors/cluster.h"
-#include "collectors/snapshot_builder.h"
+#include "collectors/groups.h"
 
 namespace lagwatch {
 namespace {
 
 using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::Field;
+using testing::IsEmpty;
 
+// Two brokers, each leading one partition of orders. The clock moves only when a test moves it.
 class MockCluster : public testing::Test {
  protected:
   MockCluster() {
@@ -20,104 +23,122 @@ class MockCluster : public testing::Test {
     rd_kafka_mock_topic_create(mock, "orders", 2, 1);
     for (const int partition : {0, 1})
       rd_kafka_mock_partition_set_leader(mock, "orders", partition, partition + 1);
-    cluster.options.clock = [this] { return cluster.round; };
-    cluster.round = Time(1000h);
-    calls.emplace(
-        std::move(client), 1s, cluster.options.clock,
-        [this](BrokerId, const char*, rd_kafka_resp_err_t error) { errors.push_back(error); },
-        interrupted);
-    EXPECT_TRUE(ReadMetadata(cluster, *calls, Soon(), interrupted));
-    ChooseTopics(cluster);
+    rd_kafka_mock_topic_create(mock, "__consumer_offsets", 1, 1);
+    rd_kafka_mock_partition_set_leader(mock, "__consumer_offsets", 0, 2);
+    calls.Connect(std::move(client));
+    BeginPoll(0s);
   }
 
-  static SteadyTime Soon() { return std::chrono::steady_clock::now() + 30s; }
-
-  KnownGroup& AddGroup(const std::string& name) {
-    return cluster.groups[name] = {.group = {.name = Name(name), .coordinator = 1},
-                                   .listed_state = GroupState::kEmpty,
-                                   .listed_at = cluster.round};
+  void BeginPoll(Duration later) {
+    context.began = *now = now->load() + later;
+    brokers.Ask();
+    WaitWhile([&] { return !calls.Running(Fact::kMetadata).empty(); });
+    topics.Choose({}, true);
   }
 
-  void FinishRound(BrokerId broker, Errand errand = Errand::kCluster) {
-    const SteadyTime end = Soon();
-    while (!calls->IsFree(broker, errand) && std::chrono::steady_clock::now() < end)
-      calls->Wait(end, errand);
+  void WaitWhile(const std::function<bool()>& holds) {
+    const auto end = std::chrono::steady_clock::now() + 60s;
+    calls.WaitWhile([&] { return holds() && std::chrono::steady_clock::now() < end; },
+                    context.now() + 1h);
+  }
+
+  void FinishRound(BrokerId broker, Fact fact) {
+    WaitWhile([&] { return !calls.IsFree(broker, fact); });
+  }
+
+  // Lets time pass while replies are looked for.
+  void WaitInVain(Duration time) {
+    const Time end = context.now() + time;
+    calls.WaitWhile([&] { return (*now = end) == end; }, end);
+  }
+
+  void List(BrokerId broker, const std::string& name, GroupState state = GroupState::kEmpty) {
+    groups.TakeListed(broker, name, GroupProtocol::kClassic, state, context.now());
+  }
+
+  Snapshot Fill() {
+    Snapshot snapshot = {.at = context.now()};
+    brokers.Fill(snapshot);
+    topics.Fill(snapshot, brokers.read_at());
+    groups.Fill(snapshot);
+    snapshot.blind_spots = context.problems.Review(nullptr);
+    return snapshot;
+  }
+
+  bool KnowsEnd(PartitionId partition) {
+    const Snapshot snapshot = Fill();
+    return OffsetsOf(*FindNamed(snapshot.topics, "orders"), partition).end.has_value();
   }
 
   rd_kafka_mock_cluster_t* mock = nullptr;
   std::atomic<bool> interrupted = false;
-  Cluster cluster;
-  std::vector<rd_kafka_resp_err_t> errors;
-  std::optional<Calls> calls;
+  std::shared_ptr<std::atomic<Time>> now = std::make_shared<std::atomic<Time>>(Time(1000h));
+  Context context = {.options = {.interval = 1s, .clock = [time = now] { return time->load(); }},
+                     .poll_period = 1s};
+  Calls calls{context, interrupted};
+  Topics topics{context, calls};
+  Brokers brokers{context, calls, {.all_topics = std::bind_front(&Topics::TakeAll, &topics)}};
+  Groups groups{context, calls, brokers, topics};
 };
 
 TEST_F(MockCluster, M14NotCoordinatorIsAnErrorAndNoCrash) {
   constexpr std::int16_t kOffsetFetch = 9;
+  rd_kafka_mock_coordinator_set(mock, "group", "billing", 1);
   rd_kafka_mock_push_request_errors(mock, kOffsetFetch, 1, RD_KAFKA_RESP_ERR_NOT_COORDINATOR);
-  const KnownGroup& known = AddGroup("billing");
-  AskGroupDetails(cluster, *calls);
-  FinishRound(1, Errand::kGroups);
-  EXPECT_THAT(errors, testing::ElementsAre(RD_KAFKA_RESP_ERR_NOT_COORDINATOR));
-  AskGroupDetails(cluster, *calls);
-  FinishRound(1, Errand::kGroups);
-  AcceptCommits(cluster);
-  EXPECT_EQ(known.group.commits_at, cluster.round);
+  List(1, "billing");
+  groups.AskCommits();
+  FinishRound(1, Fact::kCommits);
+  groups.AcceptCommits();
+  EXPECT_EQ(context.problems.counts().at({"commits", "coordinator"}), 1);
+  EXPECT_FALSE(Fill().groups.at(0).commits_at);
+  groups.AskCommits();
+  FinishRound(1, Fact::kCommits);
+  groups.AcceptCommits();
+  EXPECT_EQ(Fill().groups.at(0).commits_at, context.now());
 }
 
-TEST_F(MockCluster, ASilentLeaderGivesNoOffsetAndDelaysNoOther) {
-  rd_kafka_mock_broker_set_rtt(mock, 2, 7000);
-  AskEnds(cluster, *calls);
-  FinishRound(1);
-  const std::vector<PartitionOffsets>& offsets = cluster.topics.at("orders").offsets;
-  EXPECT_TRUE(offsets[0].end);
-  EXPECT_FALSE(calls->IsFree(2));
-  FinishRound(2);
-  EXPECT_FALSE(offsets[1].end);
-  EXPECT_EQ(errors.size(), 1);
+TEST_F(MockCluster, ASlowLeaderDelaysNoOtherAndItsLateAnswerIsUsed) {
+  rd_kafka_mock_broker_set_rtt(mock, 2, 2500);
+  topics.AskEnds();
+  FinishRound(1, Fact::kEnds);
+  EXPECT_TRUE(KnowsEnd(0));
+  EXPECT_FALSE(KnowsEnd(1));
+  FinishRound(2, Fact::kEnds);
+  EXPECT_TRUE(KnowsEnd(1));
+  EXPECT_THAT(context.problems.counts(), IsEmpty());
 
-  cluster.metadata_at = cluster.round += 4s;
-  EXPECT_FALSE(BuildSnapshot(cluster, 1s).topics.at(0).offsets[0].end);
+  BeginPoll(6s);
+  EXPECT_FALSE(KnowsEnd(0)) << "a reading that nothing has renewed expires";
 }
 
-TEST_F(MockCluster, ALongRoundOfGroupsHoldsUpNeitherEndOffsetsNorTailedGroups) {
+TEST_F(MockCluster, ALongRoundOfGroupsHoldsUpNoEndOffsets) {
   rd_kafka_mock_broker_set_rtt(mock, 1, 100);
-  for (int number = 0; number < 20'000; ++number) AddGroup(std::to_string(number));
-  AskGroupDetails(cluster, *calls);
-  AskEnds(cluster, *calls);
-  FinishRound(1);
-  EXPECT_TRUE(cluster.topics.at("orders").offsets[0].end);
-  ASSERT_FALSE(calls->IsFree(1, Errand::kGroups));
-
-  KnownGroup& tailed = AddGroup("tailed");
-  tailed.commits_asked_at = cluster.round;
-  AskGroupDetails(cluster, *calls);
-  EXPECT_EQ(tailed.group.commits_at, cluster.round);
+  for (int number = 0; number < 20'000; ++number) List(1, std::to_string(number));
+  groups.AskCommits();
+  topics.AskEnds();
+  FinishRound(1, Fact::kEnds);
+  EXPECT_TRUE(KnowsEnd(0));
+  EXPECT_FALSE(calls.IsFree(1, Fact::kCommits));
 }
 
 TEST_F(MockCluster, ABrokerIsCalledSilentOnlyOnceItHasHadTimeToAnswer) {
-  AskGroupLists(cluster, *calls);
-  EXPECT_THAT(BuildSnapshot(cluster, 1s).blind_spots, testing::IsEmpty());
-  cluster.metadata_at = cluster.round += 4s;
-  EXPECT_EQ(BuildSnapshot(cluster, 1s).blind_spots.size(), 2);
-  // librdkafka leaves the bootstrap address for the advertised ones, so metadata fails too.
-  cluster.listed_at[1] = cluster.round;
-  cluster.round += 4s;
-  EXPECT_THAT(BuildSnapshot(cluster, 1s).blind_spots,
-              testing::ElementsAre(testing::Field(&BlindSpot::subject, "broker 2")));
+  rd_kafka_mock_broker_set_rtt(mock, 2, 20'000);
+  topics.AskEnds();
+  FinishRound(1, Fact::kEnds);
+  WaitInVain(4s);
+  EXPECT_THAT(Fill().blind_spots, IsEmpty());
+  WaitInVain(2s);
+  EXPECT_THAT(Fill().blind_spots, testing::Contains(Field(&BlindSpot::subject, "broker 2")));
+  EXPECT_FALSE(calls.IsSilent(1));
 }
 
-TEST(GroupList, M8OfTwoBrokersThatListAGroupTheCoordinatorWins) {
-  for (const std::vector<BrokerId>& order : {std::vector{1, 2}, std::vector{2, 1}}) {
-    Cluster cluster = {.round = Time(1000h)};
-    cluster.topics[std::string(kOffsetsTopic)].topic.layout = {{.leader = 2}};
-    for (const BrokerId broker : order) {
-      NoteListedGroup(cluster, broker, "billing", GroupProtocol::kClassic,
-                      broker == 2 ? GroupState::kStable : GroupState::kEmpty, cluster.round);
-    }
-    ASSERT_EQ(cluster.groups.size(), 1);
-    EXPECT_EQ(cluster.groups["billing"].group.coordinator, 2);
-    EXPECT_EQ(cluster.groups["billing"].listed_state, GroupState::kStable);
-  }
+TEST_F(MockCluster, M8OfTwoBrokersThatListAGroupTheCoordinatorWins) {
+  List(1, "first");
+  List(2, "first", GroupState::kStable);
+  List(2, "second", GroupState::kStable);
+  List(1, "second");
+  EXPECT_THAT(Fill().groups,
+              ElementsAre(Field(&Group::coordinator, 2), Field(&Group::coordinator, 2)));
 }
 
 }  // namespace
