@@ -1,7 +1,7 @@
 // The snapshots' clock: anchored to the wall clock once, and monotonic from there.
+// journal/runs.h fits what earlier runs saw before it.
 #pragma once
 
-#include <algorithm>
 #include <chrono>
 
 #include "model/time.h"
@@ -12,9 +12,6 @@ inline Time WallNow() { return std::chrono::floor<Duration>(std::chrono::system_
 
 class Clock {
  public:
-  // It starts after `not_before`, in case the wall clock went back while lagwatch was away.
-  explicit Clock(Time not_before = {}) : anchor_(std::max(WallNow(), not_before + Duration(1))) {}
-
   Time operator()() const {
     return anchor_ + std::chrono::floor<Duration>(std::chrono::steady_clock::now() - started_);
   }
@@ -26,7 +23,7 @@ class Clock {
   }
 
  private:
-  Time anchor_;
+  Time anchor_ = WallNow();
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
 };
 

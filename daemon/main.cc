@@ -9,6 +9,8 @@
 #include "daemon/check/check.h"
 #include "daemon/config/config.h"
 #include "daemon/config/kafka_exporter_flags.h"
+#include "daemon/config/salvage.h"
+#include "daemon/log/log.h"
 #include "daemon/replay/replay.h"
 #include "daemon/serve/serve.h"
 #include "daemon/version.h"
@@ -22,6 +24,12 @@ namespace lagwatch {
 namespace {
 
 constexpr int kBadUsage = 2;
+
+// Where the name of a flag or a property ends. What follows it may be a password.
+std::size_t EndOfName(const std::string& argument) {
+  return argument.find_first_not_of(
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-");
+}
 
 Value TextFrom(const std::string& flag, std::string key, std::string text) {
   return {
@@ -44,9 +52,11 @@ void AddSetting(CLI::App& app, const ConfigKey& key, std::vector<Value>& flags) 
     return true;
   };
   if (key.shape == ConfigKey::Shape::kSwitch) {
+    // Without the check, CLI11 takes any word that it does not know for false.
     app.add_flag_function(
-        flag + ",!--no-" + flag.substr(2),
-        [take](std::int64_t count) { take({count > 0 ? "true" : "false"}); }, help);
+           flag + ",!--no-" + flag.substr(2),
+           [take](std::int64_t count) { take({count > 0 ? "true" : "false"}); }, help)
+        ->check(CLI::TypeValidator<bool>(""));
   } else {
     app.add_option(flag, take, help)
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
@@ -57,8 +67,8 @@ void AddSetting(CLI::App& app, const ConfigKey& key, std::vector<Value>& flags) 
 Value PropertiesFrom(const std::vector<std::string>& pairs) {
   Value map = {.kind = Value::Kind::kMap, .origin = "-X", .key = "kafka"};
   for (const std::string& pair : pairs) {
-    const std::size_t equals = pair.find('=');
-    if (equals == std::string::npos) map.Fail("takes key=value");
+    const std::size_t equals = EndOfName(pair);
+    if (equals == std::string::npos || pair[equals] != '=') map.Fail("takes key=value");
     const std::string key = pair.substr(0, equals);
     std::erase_if(map.items, [&](const Value& earlier) { return earlier.key == key; });
     map.items.push_back(TextFrom("-X " + key, key, pair.substr(equals + 1)));
@@ -70,18 +80,28 @@ Value PropertiesFrom(const std::vector<std::string>& pairs) {
 void RefuseExtras(const CLI::App& app) {
   const std::vector<std::string> extras = app.remaining(true);
   if (extras.empty()) return;
-  const std::string flag = extras.front().substr(0, extras.front().find('='));
+  const std::string flag = extras.front().substr(0, EndOfName(extras.front()));
   if (!flag.starts_with('-'))
     throw ConfigError(
         "unexpected argument. The commands are serve, check, replay and config check");
   std::vector<std::string> names;
   for (const CLI::Option* option : app.get_options()) names.push_back(option->get_name());
   const std::vector<std::string_view> views(names.begin(), names.end());
-  throw ConfigError(
-      Say("{}: unknown flag. Did you mean {}?", Printable(flag), NearestOf(flag, views)));
+  // After one dash, all but the first letter may be a value.
+  throw ConfigError(Say("{}: unknown flag. Did you mean {}?",
+                        flag.starts_with("--") ? flag : flag.substr(0, 2), NearestOf(flag, views)));
 }
 
-int Run(std::vector<std::string> arguments) {
+// A sidecar that exits takes its application's pod out of service. Nothing, if this is no sidecar.
+std::optional<int> StayUpIfSidecar(const std::vector<std::string>& arguments, ConfigSources sources,
+                                   std::string_view error) {
+  sources.flags = SalvageFlags(arguments);
+  sources.files->WaitWhile(ConfigFiles::Briefly);
+  if (!AsksToServe(arguments) || !IsSidecar(sources)) return std::nullopt;
+  return ServeBadFlags(sources, ThisBuild(), DescribeError(error));
+}
+
+int Run(const std::vector<std::string>& arguments) {
   ConfigSources sources;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
@@ -135,13 +155,17 @@ int Run(std::vector<std::string> arguments) {
       std::ranges::count(arguments, "check") > std::ranges::count(arguments, "config")
           ? kCheckUnknown
           : kBadUsage;
+  bool parsed = false;
   try {
-    const std::string ignored = TranslateKafkaExporterFlags(arguments, sources);
-    std::ranges::reverse(arguments);
-    app.parse(arguments);
+    RefuseFlagsAsValues(arguments);
+    std::vector<std::string> own = arguments;
+    const std::string ignored = TranslateKafkaExporterFlags(own, sources);
+    std::ranges::reverse(own);
+    app.parse(own);
     RefuseExtras(app);
     if (!properties.empty()) flags.push_back(PropertiesFrom(properties));
     sources.flags.insert(sources.flags.end(), flags.begin(), flags.end());
+    parsed = true;
     if (*check_command) return RunCheck(check, sources);
     if (*replay_command) return RunReplay(replay, sources, std::cout, std::cerr);
     if (!*config_command) return Serve(sources, build, ignored);
@@ -149,10 +173,17 @@ int Run(std::vector<std::string> arguments) {
     for (const std::string& note : config.notes) std::cerr << Printable(note) << '\n';
     std::cout << PrintConfig(config);
     return 0;
+  } catch (const CLI::Success& asked) {
+    return app.exit(asked);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : failure;
+    if (const auto status = StayUpIfSidecar(arguments, sources, error.what())) return *status;
+    app.exit(error);
+    return failure;
   } catch (const std::runtime_error& error) {
-    std::cerr << "lagwatch: " << Printable(Redact(error.what())) << '\n';
+    if (const auto status =
+            parsed ? std::nullopt : StayUpIfSidecar(arguments, sources, error.what()))
+      return *status;
+    LogFatal(DescribeError(error.what()));
     return dynamic_cast<const ConfigError*>(&error) != nullptr || failure == kCheckUnknown ? failure
                                                                                            : 1;
   }
@@ -165,6 +196,7 @@ int main(int argc, char** argv) {
   // librdkafka has a thread for each broker, and glibc would keep a heap for each thread.
   mallopt(M_ARENA_MAX, 2);
   const int status = lagwatch::Run({argv + 1, argv + argc});
+  lagwatch::FlushLog();
   std::cout.flush();
 #ifdef __SANITIZE_ADDRESS__
   __lsan_do_leak_check();

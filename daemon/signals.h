@@ -27,6 +27,13 @@ class Signals {
     return number < 0 ? 0 : number;
   }
 
+  // Whether SIGINT or SIGTERM awaits. It stays for Await.
+  static bool StopIsPending() {
+    sigset_t pending{};
+    sigpending(&pending);
+    return sigismember(&pending, SIGINT) == 1 || sigismember(&pending, SIGTERM) == 1;
+  }
+
  private:
   sigset_t set_{};
 };

@@ -1,105 +1,147 @@
 #include "daemon/alertmanager/board.h"
 
-#include <nlohmann/json.hpp>
-
-#include "daemon/http/url.h"
-#include "model/text.h"
+#include <algorithm>
+#include <utility>
 
 namespace lagwatch::alertmanager {
 namespace {
 
-// Longer than a restart with no state takes to find an incident again. A resolve that could not
-// be delivered in this time is no longer needed either.
+// Longer than a restart with no state takes to find an incident again.
 constexpr int kWindowsOfLife = 6;
+
+// Other copies of lagwatch see a recovery up to a poll later. A resend of theirs that came after
+// this one's resolve would page again.
+constexpr double kPollsToHoldResolve = 2.5;
+
+// Labels are valid UTF-8, which never holds this byte.
+std::string KeyOf(const Labels& labels) {
+  std::string key;
+  for (const auto& [name, value] : labels) key.append(name + '\xFF').append(value) += '\xFF';
+  return key;
+}
+
+std::shared_ptr<const Alert> Resolved(Alert alert, Time at) {
+  alert.phase = AlertPhase::kResolved;
+  alert.resolved_at = at;
+  return std::make_shared<const Alert>(std::move(alert));
+}
 
 }  // namespace
 
+Duration ResendPeriod(const BoardOptions& options) {
+  return std::min<Duration>(std::chrono::minutes(1), options.window / 5);
+}
+
+Duration AlertLifetime(const BoardOptions& options) { return kWindowsOfLife * options.window; }
+
 void Board::Configure(BoardOptions options) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(writer_mutex_);
   options_ = std::move(options);
+  Publish();
+}
+
+void Board::TakeFiring(const Alert& alert) {
+  const auto [place, is_new] = entries_.try_emplace(KeyOf(alert.labels));
+  Entry& entry = place->second;
+  if (entry.seen_in == reports_) return;
+  entry.seen_in = reports_;
+  PostedAlert& posted = entry.posted;
+  if (alert.unconfirmed) {
+    posted.version = 0;
+  } else if (posted.version == 0 || posted.alert->phase != AlertPhase::kFiring ||
+             posted.alert->fired_at != alert.fired_at) {
+    posted.version = ++version_;
+    posted.restored = is_new && alert.fired_at < at_;
+  }
+  posted.alert = std::make_shared<const Alert>(alert);
+}
+
+// An unconfirmed alert is resolved too. The stop may only have looked long because a clock was
+// wrong, and then Alertmanager still has it.
+void Board::TakeResolved(const Alert& alert) {
+  Entry& entry = entries_[KeyOf(alert.labels)];
+  if (entry.seen_in == reports_) return;  // It fires again already.
+  entry.posted = {.alert = Resolved(alert, alert.resolved_at.value_or(at_))};
 }
 
 void Board::Post(const Report& report, Duration wall_offset) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(writer_mutex_);
+  ++reports_;
+  at_ = report.at;
   wall_offset_ = wall_offset;
-  std::map<Labels, Entry> entries;
   for (const Alert& alert : report.alerts) {
-    if (alert.phase == AlertPhase::kPending ||
-        (alert.severity == Severity::kInfo && !options_.send_info))
-      continue;
-    const auto before = entries_.find(alert.labels);
-    Entry entry = {.alert = alert};
-    if (alert.phase == AlertPhase::kFiring) {
-      const bool known = before != entries_.end() && before->second.alert.phase == alert.phase;
-      entry.version = known ? before->second.version : ++version_;
+    if (alert.severity == Severity::kInfo && !options_.send_info) continue;
+    if (alert.phase == AlertPhase::kFiring) TakeFiring(alert);
+    if (alert.phase == AlertPhase::kResolved) TakeResolved(alert);
+  }
+  for (auto& [key, entry] : entries_) {
+    if (entry.seen_in != reports_ && entry.posted.alert->phase == AlertPhase::kFiring)
+      entry.posted = {.alert = Resolved(*entry.posted.alert, at_)};
+  }
+  std::erase_if(entries_, [&](const auto& item) {
+    const Alert& alert = *item.second.posted.alert;
+    return alert.phase == AlertPhase::kResolved &&
+           at_ - *alert.resolved_at >= AlertLifetime(options_);
+  });
+  Publish();
+}
+
+void Board::Publish() {
+  const Duration hold = Scaled(options_.interval, kPollsToHoldResolve);
+  Posting posting = {.at = at_, .wall_offset = wall_offset_, .options = options_};
+  posting.alerts.reserve(entries_.size());
+  for (auto& [key, entry] : entries_) {
+    PostedAlert& posted = entry.posted;
+    if (posted.version == 0 && posted.alert->phase == AlertPhase::kResolved &&
+        (draining_ || at_ - *posted.alert->resolved_at >= hold)) {
+      posted.version = ++version_;
     }
-    entries.try_emplace(alert.labels, std::move(entry));
+    if (posted.version != 0) posting.alerts.push_back(posted);
   }
-  for (auto& [labels, entry] : entries_) {
-    const std::optional<Time>& resolved_at = entry.alert.resolved_at;
-    if (resolved_at <= report.at - (kWindowsOfLife * options_.window)) continue;
-    // Other copies of lagwatch see the recovery up to a poll later. A resend of theirs that came
-    // after this resolve would page again.
-    if (entry.version == 0 && report.at - *resolved_at >= Scaled(options_.interval, 2.5))
-      entry.version = ++version_;
-    entries.try_emplace(labels, std::move(entry));
-  }
-  entries_ = std::move(entries);
+  posting.version = version_;
+  auto shared = std::make_shared<const Posting>(std::move(posting));
+  // Swapped, so that the old one is freed outside the lock.
+  const std::scoped_lock lock(mutex_);
+  latest_.swap(shared);
   changed_.NotifyAll();
 }
 
-std::string Board::Render(const Alert& alert, Time wall_now) const {
-  const Explanation& text = alert.explanation;
-  nlohmann::json annotations = {
-      {"summary", RepairUtf8(text.summary)},
-      {"description", RepairUtf8(DescriptionOf(alert))},
-      {"cause", text.cause},
-      {"runbook_url", options_.runbook_url + std::string(ToString(alert.kind))}};
-  std::string partitions;
-  for (const PartitionId id : text.partitions)
-    partitions += (partitions.empty() ? "" : ",") + std::to_string(id);
-  if (!partitions.empty()) annotations["partitions"] = partitions;
-
-  // After a step of the wall clock, neither time may be in the future or the two out of order.
-  const Time ends = alert.resolved_at ? std::min(*alert.resolved_at + wall_offset_, wall_now)
-                                      : wall_now + (kWindowsOfLife * options_.window);
-  const Time starts = std::min({*alert.fired_at + wall_offset_, wall_now, ends});
-  nlohmann::json json = {{"labels", alert.labels},
-                         {"annotations", annotations},
-                         {"startsAt", FormatTime(starts)},
-                         {"endsAt", FormatTime(ends)}};
-  if (!options_.external_url.empty()) {
-    json["generatorURL"] =
-        options_.external_url +
-        (alert.group ? "/#/group/" + http::PercentEncode(RepairUtf8(alert.group->view())) : "/");
-  }
-  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
-Board::News Board::Since(std::uint64_t version, bool resend) const {
-  const Time now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
+std::shared_ptr<const Posting> Board::latest() const {
   const std::scoped_lock lock(mutex_);
-  News news = {.version = version_};
-  for (const auto& [labels, entry] : entries_) {
-    if (entry.version > version || (resend && !entry.alert.resolved_at))
-      news.alerts.push_back(Render(entry.alert, now));
-  }
-  return news;
+  return latest_;
 }
 
-void Board::Await(std::uint64_t version, Duration most, const std::stop_token& stop) const {
+void Board::Await(std::uint64_t version, SteadyTime deadline, const std::stop_token& stop) const {
   const std::stop_callback wake(stop, [this] {
     const std::scoped_lock lock(mutex_);
     changed_.NotifyAll();
   });
   std::unique_lock lock(mutex_);
-  changed_.WaitUntil(lock, std::chrono::steady_clock::now() + most,
-                     [&] { return version_ > version || stop.stop_requested(); });
+  changed_.WaitUntil(lock, deadline,
+                     [&] { return latest_->version > version || stop.stop_requested(); });
 }
 
-Duration Board::resend_period() const {
+void Board::Acknowledge(const void* sender, std::uint64_t version) {
   const std::scoped_lock lock(mutex_);
-  return std::min<Duration>(std::chrono::minutes(1), options_.window / 5);
+  if (std::exchange(acknowledged_[sender], version) != version) changed_.NotifyAll();
+}
+
+void Board::Forget(const void* sender) {
+  const std::scoped_lock lock(mutex_);
+  acknowledged_.erase(sender);
+  changed_.NotifyAll();
+}
+
+bool Board::Drain(SteadyTime deadline) {
+  {
+    const std::scoped_lock lock(writer_mutex_);
+    if (!std::exchange(draining_, true)) Publish();
+  }
+  std::unique_lock lock(mutex_);
+  return changed_.WaitUntil(lock, deadline, [&] {
+    return std::ranges::all_of(
+        acknowledged_, [&](const auto& sender) { return sender.second == latest_->version; });
+  });
 }
 
 }  // namespace lagwatch::alertmanager

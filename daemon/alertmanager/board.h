@@ -1,18 +1,23 @@
 // The alerts that Alertmanagers should know of. Each sender reads it at its own pace, so nothing
-// queues up behind one that is down. Thread-safe.
+// queues up behind one that is down. Thread-safe: senders only ever lock it to copy a pointer.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <stop_token>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "daemon/steady_condition.h"
 #include "model/report.h"
 
 namespace lagwatch::alertmanager {
+
+using SteadyTime = std::chrono::steady_clock::time_point;
 
 struct BoardOptions {
   bool send_info = false;
@@ -22,36 +27,68 @@ struct BoardOptions {
   Duration window = std::chrono::minutes(5);  // Resends and `endsAt` scale with it.
 };
 
+Duration ResendPeriod(const BoardOptions& options);
+
+// How far ahead a firing alert's `endsAt` is, and so how long a resolve is worth delivering.
+Duration AlertLifetime(const BoardOptions& options);
+
+struct PostedAlert {
+  std::shared_ptr<const Alert> alert;  // Firing or resolved, with its latest text.
+  std::uint64_t version = 0;           // Names one firing or one resolve.
+  bool restored = false;               // It fired before this process first reported it.
+};
+
+// The board at one moment. Immutable.
+struct Posting {
+  std::vector<PostedAlert> alerts;  // In no order.
+  std::uint64_t version = 0;        // The highest so far.
+  Time at;
+  Duration wall_offset{};
+  BoardOptions options;
+};
+
 class Board {
  public:
   void Configure(BoardOptions options);
+  // An alert that was firing and is missing from `report` is resolved.
   void Post(const Report& report, Duration wall_offset);
 
-  struct News {
-    std::vector<std::string> alerts;  // As JSON objects.
-    std::uint64_t version = 0;
-  };
-  // What fired or resolved after `version` and, for a `resend`, all that is firing.
-  News Since(std::uint64_t version, bool resend) const;
+  std::shared_ptr<const Posting> latest() const;
 
-  // Returns when there is news after `version`, or after `most`.
-  void Await(std::uint64_t version, Duration most, const std::stop_token& stop) const;
+  // Returns when something fired or resolved after `version`, or at `deadline`.
+  void Await(std::uint64_t version, SteadyTime deadline, const std::stop_token& stop) const;
 
-  Duration resend_period() const;
+  // A sender says that it has delivered everything up to `version`, or that it has ended.
+  void Acknowledge(const void* sender, std::uint64_t version);
+  void Forget(const void* sender);
+
+  // For shutdown. Holds no resolve back from now on, and waits until every sender has acknowledged
+  // everything. False if one has not by `deadline`.
+  bool Drain(SteadyTime deadline);
 
  private:
   struct Entry {
-    Alert alert;
-    std::uint64_t version = 0;  // Zero while a resolve is held back.
+    PostedAlert posted;  // Its version is zero while it is held back.
+    std::uint64_t seen_in = 0;
   };
-  std::string Render(const Alert& alert, Time wall_now) const;
+
+  void TakeFiring(const Alert& alert);
+  void TakeResolved(const Alert& alert);
+  void Publish();
+
+  std::mutex writer_mutex_;  // Guards the members down to `draining_`. Senders never take it.
+  BoardOptions options_;
+  std::unordered_map<std::string, Entry> entries_;  // By labels.
+  std::uint64_t reports_ = 0;
+  std::uint64_t version_ = 0;
+  Time at_;
+  Duration wall_offset_{};
+  bool draining_ = false;
 
   mutable std::mutex mutex_;
   mutable SteadyCondition changed_;
-  BoardOptions options_;
-  Duration wall_offset_{};
-  std::map<Labels, Entry> entries_;
-  std::uint64_t version_ = 0;
+  std::shared_ptr<const Posting> latest_ = std::make_shared<Posting>();
+  std::map<const void*, std::uint64_t> acknowledged_;
 };
 
 }  // namespace lagwatch::alertmanager

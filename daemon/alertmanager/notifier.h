@@ -1,25 +1,18 @@
 // Pushes alerts to Alertmanager's API v2.
 //
-// Every address of every URL has its own thread, so a dead replica delays nobody. No call waits
-// for the network. Call it from one thread at a time.
+// Every address of every URL has its own thread, so a dead replica delays nobody. Only Drain
+// waits for the network. Call the others from one thread at a time.
 #pragma once
 
 #include <memory>
 #include <vector>
 
 #include "daemon/alertmanager/board.h"
-#include "daemon/http/client.h"
+#include "daemon/alertmanager/sender.h"
 #include "daemon/metrics/own_metrics.h"
 #include "daemon/publication.h"
 
 namespace lagwatch::alertmanager {
-
-struct Target {
-  http::Url url;  // A path is a prefix to /api/v2/alerts.
-  http::ClientOptions client;
-
-  bool operator==(const Target&) const = default;
-};
 
 class Notifier {
  public:
@@ -32,6 +25,10 @@ class Notifier {
 
   // Call it with every publication: a resolved alert is in only one.
   void Publish(const Publication& publication);
+
+  // For shutdown: sends the resolves that are held back too, and waits until every replica has
+  // every change. False if one has not by `deadline`. It resolves nothing that fires.
+  bool Drain(SteadyTime deadline);
 
  private:
   std::shared_ptr<metrics::OwnMetrics> metrics_;

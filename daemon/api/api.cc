@@ -55,6 +55,7 @@ Json AlertView(const Alert& alert, WallClock wall) {
   view["severity"] = ToString(alert.severity);
   view["scope"] = ToString(ScopeOf(alert));
   view["state"] = ToString(alert.phase);
+  view["unconfirmed"] = alert.unconfirmed;
   view["group"] = Show(alert.group);
   view["topic"] = Show(alert.topic);
   view["partitions"] = text.partitions;

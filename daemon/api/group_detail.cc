@@ -43,13 +43,13 @@ Json IdentityView(std::string_view id, std::string_view client_id, std::string_v
 }
 
 Json PartitionView(const Snapshot& snapshot, const Topic& topic, PartitionId partition,
-                   const PartitionFacts& facts, WallClock wall) {
+                   const PartitionFacts& facts, const GroupTopicReport& of_topic, WallClock wall) {
   const auto& [commit, owner, report] = facts;
   const auto index = static_cast<std::size_t>(partition);
   const PartitionOffsets& offsets = OffsetsOf(topic, partition);
   const PartitionProblem problem = report != nullptr ? report->problem : PartitionProblem::kNone;
   const auto committed = commit != nullptr ? std::optional(commit->offset) : std::nullopt;
-  const auto lag = commit != nullptr ? LagOf(topic, *commit) : std::nullopt;
+  const auto lag = commit != nullptr ? LagOf(topic, *commit, of_topic.ends_then) : std::nullopt;
   std::optional<Age> age = Age{};
   if (report != nullptr && report->age) {
     age = report->age;
@@ -124,7 +124,7 @@ Json TopicView(const Snapshot& snapshot, const Group& group, const GroupReport& 
   const Topic& topic = found != nullptr ? *found : unseen;
   Json& partitions = view["partitions"] = Json::array();
   for (const auto& [partition, facts] : GatherPartitions(topic, group, group_report, report)) {
-    partitions.push_back(PartitionView(snapshot, topic, partition, facts, wall));
+    partitions.push_back(PartitionView(snapshot, topic, partition, facts, report, wall));
   }
   return view;
 }
@@ -146,6 +146,7 @@ Json MembersView(const Group& group) {
     Json& item = view.emplace_back(IdentityView(member.id, member.client_id, member.host));
     item["instance_id"] = Show(member.instance_id);
     item["assignment"] = AssignmentView(member.assignment);
+    item["assignment_unreadable"] = member.unreadable;
     item["target_assignment"] = member.target ? AssignmentView(*member.target) : Json();
   }
   return view;
@@ -187,6 +188,7 @@ Json GroupView(const Publication& latest, std::string_view name) {
   view["idle_members"] = Show(report->idle_members);
   view["offsets_expire_at"] = wall(report->offsets_expire_at);
   view["commits_known"] = group->commits_at.has_value();
+  view["commits_read_at"] = wall(group->commits_at);
   view["tailed"] = group->tailed;
   Json& alerts = view["alerts"] = Json::array();
   for (const Alert& alert : latest.report.alerts) {

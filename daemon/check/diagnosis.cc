@@ -16,6 +16,11 @@ std::string TextOf(const Json& json) {
   return json.is_string() ? Printable(RestoreBytes(json.get<std::string>())) : "";
 }
 
+// A daemon of an earlier release has no such field.
+bool IsCertain(const Json& alert) {
+  return alert.at("state") != "pending" && !alert.value("unconfirmed", false);
+}
+
 Json AllOf(const AskApi& ask, const std::string& list, const char* name_key,
            const NameFilter& groups) {
   Json items = Json::array();
@@ -51,7 +56,7 @@ std::string Heading(const std::string& verdict, bool colour) {
 
 std::string RenderAlert(const Json& alert) {
   return Say("         {}{} ({}): {}\n         {}\n         To do: {}\n",
-             alert["state"] == "pending" ? "Not yet certain: " : "", TextOf(alert["name"]),
+             IsCertain(alert) ? "" : "Not yet certain: ", TextOf(alert["name"]),
              TextOf(alert["cause"]), TextOf(alert["summary"]), TextOf(alert["evidence"]),
              TextOf(alert["advice"]));
 }
@@ -122,8 +127,8 @@ Json Diagnose(const AskApi& ask, const NameFilter& groups) {
   int code = 0;
   for (const Json& alert : diagnosis["alerts"]) {
     if (alert.at("severity") == "info" || alert.at("scope") == "monitor") continue;
-    doubt = doubt || alert.at("state") == "pending";
-    if (alert.at("state") == "firing")
+    doubt = doubt || !IsCertain(alert);
+    if (alert.at("state") == "firing" && IsCertain(alert))
       code = std::max(code, alert.at("severity") == "critical" ? 2 : 1);
   }
   if (code == 0 && doubt) code = 3;

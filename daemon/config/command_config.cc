@@ -14,6 +14,9 @@ namespace {
 
 using Entries = std::map<std::string, Value>;
 
+// Many times what Kafka's clients have.
+constexpr std::size_t kMostEntries = 10'000;
+
 // Those that mean the same to librdkafka. The rest tune producers and consumers.
 const std::set<std::string_view> kShared = {
     "bootstrap.servers",          "client.id",
@@ -43,9 +46,8 @@ std::string Unescape(std::string_view text) {
   return out;
 }
 
-Entries ParseProperties(const std::string& path) {
+Entries ParseProperties(const std::string& text, const std::string& path) {
   static const RE2 kEntry(R"((?s)((?:\\.|[^=:\s\\])*)\s*[=:]?\s*(.*))", RE2::Latin1);
-  const std::string text = ReadTextFile(path);
   Entries entries;
   std::string logical;
   int number = 0;
@@ -69,13 +71,14 @@ Entries ParseProperties(const std::string& path) {
                     .path = key,
                     .key = key,
                     .text = Unescape(value)};
+    if (entries.size() > kMostEntries) entries[key].Fail("more than 10,000 properties");
   }
   return entries;
 }
 
 class Translation {
  public:
-  explicit Translation(Entries entries) : entries_(std::move(entries)) {}
+  Translation(Entries entries, ConfigFiles& files) : entries_(std::move(entries)), files_(files) {}
 
   std::vector<Value> Run(std::vector<std::string>& notes) {
     Stores();
@@ -112,10 +115,12 @@ class Translation {
     return node ? std::optional(std::move(node.mapped())) : std::nullopt;
   }
 
-  void Put(const std::string& key, Value source, std::string text) {
-    source.key = key;
-    source.text = std::move(text);
-    out_.push_back(std::move(source));
+  void Put(const std::string& key, const Value& source, std::string text) {
+    out_.push_back({.kind = Value::Kind::kText,
+                    .origin = source.origin,
+                    .path = source.path,
+                    .key = key,
+                    .text = std::move(text)});
   }
 
   void Rename(const std::string& from, const std::string& to) {
@@ -133,7 +138,7 @@ class Translation {
     for (const bool trust : {true, false}) {
       const auto store = Take(trust ? "ssl.truststore.location" : "ssl.keystore.location");
       if (!store) continue;
-      const std::string bytes = ReadTextFile(store->text);
+      const std::string bytes = ReadTextFile(files_.Reopenable(store->text, *store));
       if (bytes.starts_with("\xFE\xED\xFE\xED") || bytes.starts_with("\xCE\xCE\xCE\xCE")) {
         store->Fail(
             Say("a JKS store cannot be used. Convert it: keytool -importkeystore -srckeystore {} "
@@ -169,23 +174,27 @@ class Translation {
     std::string name;
     std::array<std::string, 3> forms;
     std::string extensions;
+    std::map<std::string, std::string> options;
     while (RE2::FindAndConsume(&rest, kOption, &name, &forms[0], &forms[1], &forms[2])) {
       const std::string value = Unescape(forms[0] + forms[1]) + forms[2];
-      if (kNames.contains(name)) Put(kNames.at(name), jaas, value);
+      if (kNames.contains(name)) options[kNames.at(name)] = value;
       if (name.starts_with("extension_"))
         extensions += (extensions.empty() ? "" : ",") + name.substr(10) + "=" + value;
     }
+    for (const auto& [key, value] : options) Put(key, jaas, value);
     if (!extensions.empty()) Put("sasl.oauthbearer.extensions", jaas, extensions);
   }
 
   Entries entries_;
+  ConfigFiles& files_;
   std::vector<Value> out_;
 };
 
 }  // namespace
 
-std::vector<Value> ReadCommandConfig(const std::string& path, std::vector<std::string>& notes) {
-  return Translation(ParseProperties(path)).Run(notes);
+std::vector<Value> ReadCommandConfig(const std::string& path, ConfigFiles& files,
+                                     std::vector<std::string>& notes) {
+  return Translation(ParseProperties(files.Read(path), path), files).Run(notes);
 }
 
 }  // namespace lagwatch

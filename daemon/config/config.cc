@@ -6,7 +6,7 @@
 #include <charconv>
 #include <filesystem>
 
-#include "daemon/config/pattern.h"
+#include "daemon/config/pattern_set.h"
 #include "daemon/config/settings.h"
 #include "model/phrase.h"
 
@@ -14,6 +14,10 @@ namespace lagwatch {
 namespace {
 
 using namespace std::chrono_literals;
+
+// Each Alertmanager has its own copy of the client's settings.
+constexpr std::size_t kMostAlertmanagers = 64;
+constexpr std::size_t kMostClientBytes = 65536;
 
 http::Url UrlOf(const Value& value) {
   try {
@@ -37,7 +41,13 @@ Shard ShardOf(const Value& value) {
   return shard;
 }
 
-http::ClientOptions ClientOf(const Value& value) {
+std::size_t BytesIn(const Value& value) {
+  std::size_t bytes = value.key.size() + value.text.size();
+  for (const Value& item : value.items) bytes += BytesIn(item);
+  return bytes;
+}
+
+http::ClientOptions ClientOf(const Value& value, ConfigFiles& files) {
   using Options = http::ClientOptions;
   static const std::map<std::string_view, std::string Options::*> kTexts = {
       {"ca_file", &Options::ca_file},
@@ -51,9 +61,13 @@ http::ClientOptions ClientOf(const Value& value) {
       {"bearer_token_file", &Options::bearer_token_file}};
   std::vector<std::string_view> keys = {"insecure_skip_verify", "headers", "timeout"};
   for (const auto& [key, field] : kTexts) keys.push_back(key);
+  if (BytesIn(value) > kMostClientBytes) value.Fail("is larger than the limit of 64 KiB");
   Options options;
   for (const Value& item : value.Map(keys)) {
-    if (kTexts.contains(item.key)) options.*kTexts.at(item.key) = item.Text();
+    if (kTexts.contains(item.key)) {
+      options.*kTexts.at(item.key) =
+          item.key.ends_with("_file") ? files.Reopenable(item.Text(), item) : item.Text();
+    }
     if (item.key == "insecure_skip_verify") options.insecure_skip_verify = item.Bool();
     if (item.key == "timeout") options.timeout = std::max<Duration>(item.Time(), 100ms);
     if (item.key != "headers") continue;
@@ -71,11 +85,20 @@ http::ClientOptions ClientOf(const Value& value) {
   return options;
 }
 
+// Relative paths start at `folder`.
+http::WebConfig WebConfigOf(Value web, const std::filesystem::path& folder, ConfigFiles& files) {
+  const auto tls = std::ranges::find(web.items, "tls_server_config", &Value::key);
+  for (Value& item : tls == web.items.end() ? std::span<Value>() : tls->items) {
+    if (item.key == "cert_file" || item.key == "key_file" || item.key == "client_ca_file")
+      item.text = files.Reopenable(folder / item.Text(), item);
+  }
+  return http::ParseWebConfig(web, "");
+}
+
 void ReadWeb(const Settings& settings, Config& config) {
-  for (const Value& address : settings.CommaList("listen")) {
+  for (const Value& address : SplitAtCommas(settings["listen"], kMostListeners)) {
     try {
-      const bool bare_port = address.text.find_first_not_of("0123456789") == std::string::npos;
-      config.listen.push_back(http::ParseHostPort((bare_port ? ":" : "") + address.text));
+      config.listen.push_back(ParseListenAddress(address.text));
     } catch (const std::invalid_argument& error) {
       address.Fail(Say("not an address such as :9308: {}", error.what()));
     }
@@ -87,17 +110,17 @@ void ReadWeb(const Settings& settings, Config& config) {
   if (settings.Has("web_config_file")) {
     if (settings.Has("web")) settings["web"].Fail("give this or web_config_file, not both");
     const std::string path = config.files.emplace_back(settings.TextOf("web_config_file"));
-    config.web = http::ParseWebConfig(ParseYaml(ReadTextFile(path), path),
-                                      std::filesystem::path(path).parent_path());
+    config.web = WebConfigOf(ParseYaml(settings.files().Read(path), path),
+                             std::filesystem::path(path).parent_path(), settings.files());
   } else {
-    config.web = http::ParseWebConfig(settings["web"], "");
+    config.web = WebConfigOf(settings["web"], "", settings.files());
   }
   config.files.insert(config.files.end(), config.web.files.begin(), config.web.files.end());
 }
 
 void ReadAlerting(const Settings& settings, Config& config) {
-  const http::ClientOptions client = ClientOf(settings["alertmanager_client"]);
-  for (const Value& url : settings.CommaList("alertmanager"))
+  const http::ClientOptions client = ClientOf(settings["alertmanager_client"], settings.files());
+  for (const Value& url : SplitAtCommas(settings["alertmanager"], kMostAlertmanagers))
     config.alertmanagers.push_back({.url = UrlOf(url), .client = client});
   config.board.send_info = settings["push_info"].Bool();
   config.board.interval = config.rules.interval;
@@ -130,21 +153,35 @@ void ReadRules(const Settings& settings, Config& config) {
             rules.interval));
   }
   rules.shard = collector.shard = ShardOf(settings["shard"]);
-  collector.groups = ReadFilter(settings["group"], settings["exclude_group"]);
-  collector.topics = ReadFilter(settings["topic"], settings["exclude_topic"]);
+  RegexBudget budget;
+  collector.groups = ReadFilter(settings["group"], settings["exclude_group"], budget);
+  collector.topics = ReadFilter(settings["topic"], settings["exclude_topic"], budget);
   collector.offsets_topic = static_cast<OffsetsTopicMode>(
       settings["offsets_topic"].Choice(Words<3>{"auto", "required", "never"}));
   rules.cluster_alerts = !config.sidecar && !collector.scoped();
   rules.history_bytes = static_cast<std::size_t>(settings["history_size"].Bytes());
-  rules.policy = ReadPolicy(settings, collector.groups);
+  rules.policy = ReadPolicy(settings, collector.groups, budget);
 }
 
 }  // namespace
 
+http::HostPort ParseListenAddress(const std::string& text) {
+  const bool bare_port = text.find_first_not_of("0123456789") == std::string::npos;
+  return http::ParseHostPort((bare_port ? ":" : "") + text);
+}
+
+std::string DescribeError(std::string_view error) {
+  // The start has the file, line and key, and the end has the problem. Between them, a key or a
+  // value may be as long as the file. Secrets go first, since half of one would not be known.
+  constexpr std::size_t kKept = 400;
+  std::string text = Redact(error);
+  if (text.size() > 2 * kKept) text.replace(kKept, text.size() - (2 * kKept), "...");
+  return Printable(text);
+}
+
 Config LoadConfig(const ConfigSources& sources) {
-  const Settings settings(sources);
+  Settings settings(sources);
   Config config;
-  config.effective = settings.all();
   for (const Value& value : settings.all().items) {
     if (value.origin != "default") config.given.push_back(value.key);
   }
@@ -172,6 +209,7 @@ Config LoadConfig(const ConfigSources& sources) {
   config.state_dir = settings.TextOf("state_dir");
   config.state_max_age = settings["state_max_age"].Time();
   config.state_max_size = static_cast<std::uint64_t>(settings["state_max_size"].Bytes());
+  config.effective = std::move(settings).TakeAll();
   return config;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,6 +10,7 @@
 
 #include "collectors/options.h"
 #include "daemon/alertmanager/notifier.h"
+#include "daemon/config/files.h"
 #include "daemon/http/web_config.h"
 #include "daemon/log/log.h"
 #include "daemon/metrics/options.h"
@@ -46,6 +48,7 @@ struct ConfigSources {
   std::vector<Value> flags;  // Each under its key. `config` names the file.
   std::map<std::string, std::string> variables;
   bool needs_brokers = true;
+  std::shared_ptr<ConfigFiles> files = std::make_shared<ConfigFiles>();  // Copies share it.
 };
 
 // Throws ConfigError. It reads files, and never the network. It hides each secret from the log.
@@ -53,6 +56,9 @@ Config LoadConfig(const ConfigSources& sources);
 
 // The value of one key from the flags and variables alone, for when the file is bad.
 std::optional<Value> OutsideFile(const ConfigSources& sources, std::string_view key);
+
+// An error as one short line with no secret in it.
+std::string DescribeError(std::string_view error);
 
 // As YAML that loads again, but for its secrets, which are hidden.
 std::string PrintConfig(const Config& config);

@@ -4,15 +4,33 @@
 
 #include "collectors/collector.h"
 #include "daemon/config/settings.h"
+#include "daemon/yaml/document.h"
 #include "model/phrase.h"
 
 namespace lagwatch {
 namespace {
 
+// librdkafka starts a thread for each.
+constexpr std::size_t kMostBrokers = 1000;
+// Several times as many as librdkafka has.
+constexpr std::size_t kMostProperties = 1000;
+// They are all in memory at once, before librdkafka has seen their keys.
+constexpr std::size_t kMostSecretFiles = 16;
+
+// librdkafka or the collectors open these by name, and again whenever they look for a change.
+constexpr Words<6> kFileProperties = {"ssl.ca.location",  "ssl.certificate.location",
+                                      "ssl.key.location", "ssl.keystore.location",
+                                      "ssl.crl.location", "sasl.kerberos.keytab"};
+
+std::span<const Value> PropertiesIn(const Value& map, std::size_t most) {
+  if (map.Map().size() > most) map.Fail(Say("has more than {} keys", most));
+  return map.items;
+}
+
 // librdkafka reads PKCS#12 key stores, but not trust stores.
-std::string AuthoritiesOf(const Value& store, const std::string& password) {
+std::string AuthoritiesOf(const Value& store, const std::string& password, ConfigFiles& files) {
   using Bio = std::unique_ptr<BIO, decltype(&BIO_free)>;
-  const Bio file(BIO_new_file(store.text.c_str(), "rb"), BIO_free);
+  const Bio file(BIO_new_file(files.Reopenable(store.text, store).c_str(), "rb"), BIO_free);
   const std::unique_ptr<PKCS12, decltype(&PKCS12_free)> bundle(
       file ? d2i_PKCS12_bio(file.get(), nullptr) : nullptr, PKCS12_free);
   STACK_OF(X509)* certificates = nullptr;
@@ -45,9 +63,9 @@ std::vector<Value> GatherProperties(const Settings& settings, Config& config) {
   std::vector<Value> all;
   if (settings.Has("command_config")) {
     all = ReadCommandConfig(config.files.emplace_back(settings.TextOf("command_config")),
-                            config.notes);
+                            settings.files(), config.notes);
   }
-  std::ranges::copy(settings["kafka"].Map(), std::back_inserter(all));
+  std::ranges::copy(PropertiesIn(settings["kafka"], kMostProperties), std::back_inserter(all));
   for (const auto& [key, property] :
        {std::pair("sasl_username", "sasl.username"), std::pair("sasl_password", "sasl.password")}) {
     if (settings.Has(key)) all.emplace_back(settings[key]).key = property;
@@ -62,10 +80,12 @@ std::vector<Value> GatherProperties(const Settings& settings, Config& config) {
   for (Value& property : all) {
     if (property.key == "sasl.mechanisms") property.key = "sasl.mechanism";
     if (property.key == "metadata.broker.list") property.key = "bootstrap.servers";
+    if (std::ranges::count(kFileProperties, property.key) > 0)
+      property.text = settings.files().Reopenable(property.Text(), property);
     if (property.key != "ssl.truststore.location") continue;
     config.files.push_back(property.Text());
     property.key = "ssl.ca.pem";
-    property.text = AuthoritiesOf(property, trust_password);
+    property.text = AuthoritiesOf(property, trust_password, settings.files());
   }
   return all;
 }
@@ -79,18 +99,20 @@ std::string ReadConnection(const Settings& settings, bool needs_brokers, Config&
     if (const auto problem = CheckProperty(property.key, property.Text())) property.Fail(*problem);
     properties[property.key] = property.text;
   }
-  std::vector<Value> files(settings["kafka_files"].Map().begin(),
-                           settings["kafka_files"].Map().end());
+  const auto path_of = [&](const Value& file) {
+    return settings.files().Reopenable(file.Text(), file, kMostFileBytes);
+  };
+  for (const Value& file : PropertiesIn(settings["kafka_files"], kMostSecretFiles))
+    connection.secret_files[file.key] = path_of(file);
   if (settings.Has("sasl_password_file"))
-    files.emplace_back(settings["sasl_password_file"]).key = "sasl.password";
-  for (const Value& file : files) connection.secret_files[file.key] = file.Text();
-  connection.token_file = settings.TextOf("token_file");
+    connection.secret_files["sasl.password"] = path_of(settings["sasl_password_file"]);
+  if (settings.Has("token_file")) connection.token_file = path_of(settings["token_file"]);
   if (!connection.token_file.empty()) properties.try_emplace("sasl.mechanism", "OAUTHBEARER");
 
   UseKeytabDirectly(properties);
 
   std::string servers;
-  for (const Value& broker : settings.CommaList("brokers")) {
+  for (const Value& broker : SplitAtCommas(settings["brokers"], kMostBrokers)) {
     std::string_view address = broker.text;
     if (const std::size_t mark = address.find("://"); mark != std::string_view::npos) {
       // Listeners can have any name. Those that are protocols say how to connect.

@@ -244,6 +244,11 @@ std::string TranslateKafkaExporterFlags(std::vector<std::string>& arguments,
                       : "These kafka_exporter flags have no meaning here, and are ignored:" + idle;
 }
 
+bool IsKafkaExporterFlagWithValue(std::string_view flag) {
+  return flag.starts_with("--") &&
+         (kValues.contains(flag.substr(2)) || kIdleValues.contains(flag.substr(2)));
+}
+
 std::string KafkaExporterHelp() {
   std::string help = "KAFKA_EXPORTER'S FLAGS:";
   for (const auto& [title, names] :

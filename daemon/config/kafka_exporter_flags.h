@@ -14,6 +14,9 @@ namespace lagwatch {
 std::string TranslateKafkaExporterFlags(std::vector<std::string>& arguments,
                                         ConfigSources& sources);
 
+// `flag` has its two dashes.
+bool IsKafkaExporterFlagWithValue(std::string_view flag);
+
 // Their section of --help.
 std::string KafkaExporterHelp();
 

@@ -1,11 +1,12 @@
-// A name, or an anchored /regex/. Thread-safe.
+// A name, or an anchored /regex/. A PatternSet does the matching.
 #pragma once
 
+#include <cstddef>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 
-#include "collectors/options.h"
 #include "daemon/yaml/value.h"
 
 namespace re2 {
@@ -14,22 +15,39 @@ class RE2;
 
 namespace lagwatch {
 
-class Pattern {
+// Checks the regexes of one config, and holds them all to one limit.
+class RegexBudget {
  public:
-  explicit Pattern(const Value& value);  // Throws ConfigError.
+  struct Measure {
+    std::size_t size = 0;  // About the number of RE2's instructions.
+    int captures = 0;
+  };
 
-  bool Matches(std::string_view name) const;
-  const std::optional<std::string>& literal() const { return literal_; }
-  int captures() const;
-
-  // Puts what the regex captured from `name` in place of $1 to $9, and the name in place of $0.
-  std::string Expand(std::string_view text, std::string_view name) const;
+  // Both throw ConfigError, which names `value`.
+  Measure Check(const std::string& regex, const Value& value);
+  void Spend(std::size_t size, const Value& value);
 
  private:
-  std::optional<std::string> literal_;
-  std::shared_ptr<const re2::RE2> regex_;
+  std::map<std::string, Measure> checked_;
+  std::size_t spent_ = 0;
 };
 
-NameFilter ReadFilter(const Value& includes, const Value& excludes);
+class Pattern {
+ public:
+  Pattern(const Value& value, RegexBudget& budget);  // Throws ConfigError.
+
+  bool is_regex() const { return measure_.has_value(); }
+  const std::string& text() const { return text_; }  // The name, or the regex less its slashes.
+  std::size_t size() const { return measure_ ? measure_->size : 0; }
+  int captures() const { return measure_ ? measure_->captures : 0; }
+
+  // Puts what the regex captured from `name` in place of $1 to $9, and the name in place of $0.
+  std::string Expand(std::string_view text, std::string_view name);
+
+ private:
+  std::string text_;
+  std::optional<RegexBudget::Measure> measure_;
+  std::shared_ptr<const re2::RE2> capturing_;  // Compiled when it is first needed.
+};
 
 }  // namespace lagwatch

@@ -1,6 +1,9 @@
 #include "daemon/config/settings.h"
 
 #include <algorithm>
+#include <set>
+
+#include "model/phrase.h"
 
 namespace lagwatch {
 namespace {
@@ -23,6 +26,15 @@ std::optional<Value> FromVariable(const ConfigSources& sources, std::string_view
   return value;
 }
 
+// Moves the items of `lower` whose keys `upper` lacks to the front of `upper`.
+void KeepOthers(Value& lower, Value& upper) {
+  std::set<std::string_view> replaced;
+  for (const Value& item : upper.items) replaced.insert(item.key);
+  std::erase_if(lower.items, [&](const Value& item) { return replaced.contains(item.key); });
+  upper.items.insert(upper.items.begin(), std::make_move_iterator(lower.items.begin()),
+                     std::make_move_iterator(lower.items.end()));
+}
+
 }  // namespace
 
 std::optional<Value> OutsideFile(const ConfigSources& sources, std::string_view key) {
@@ -30,11 +42,11 @@ std::optional<Value> OutsideFile(const ConfigSources& sources, std::string_view 
   return flag != sources.flags.end() ? *flag : FromVariable(sources, key);
 }
 
-Settings::Settings(const ConfigSources& sources) {
+Settings::Settings(const ConfigSources& sources) : files_(sources.files) {
   Value file;
   if (const auto path = OutsideFile(sources, "config")) {
     file_ = path->Text();
-    file = ParseYaml(ReadTextFile(file_), file_);
+    file = ParseYaml(files_->Read(file_), file_);
   }
   std::vector<std::string_view> names;
   for (const ConfigKey& key : ConfigKeys()) names.push_back(key.name);
@@ -44,20 +56,16 @@ Settings::Settings(const ConfigSources& sources) {
     Value value = {
         .origin = "default", .key = std::string(key.name), .text = std::string(key.fallback)};
     if (!key.fallback.empty()) value.kind = Value::Kind::kText;
-    const auto take = [&](const Value& layer) {
+    const auto take = [&](Value layer) {
       if (layer.kind == Value::Kind::kNull) return;
       // One -X adds to the file's properties. It does not throw them all away.
-      std::vector<Value> kept = key.name == "kafka" ? value.items : std::vector<Value>();
-      std::erase_if(kept, [&](const Value& old) {
-        return std::ranges::count(layer.items, old.key, &Value::key) > 0;
-      });
-      value = layer;
-      value.items.insert(value.items.begin(), kept.begin(), kept.end());
+      if (key.name == "kafka") KeepOthers(value, layer);
+      value = std::move(layer);
     };
     if (const auto at = std::ranges::find(file.items, key.name, &Value::key);
         at != file.items.end())
-      take(*at);
-    if (const auto variable = FromVariable(sources, key.name)) take(*variable);
+      take(std::exchange(*at, {}));
+    if (auto variable = FromVariable(sources, key.name)) take(std::move(*variable));
     for (const Value& flag : sources.flags) {
       if (flag.key == key.name) take(flag);
     }
@@ -70,13 +78,20 @@ const Value& Settings::operator[](std::string_view key) const {
                                                 all_.items.begin()));
 }
 
-std::vector<Value> Settings::CommaList(std::string_view key) const {
+std::vector<Value> SplitAtCommas(const Value& list, std::size_t most) {
   std::vector<Value> items;
-  for (const Value& item : (*this)[key].List()) {
+  for (const Value& item : list.List()) {
     for (std::string_view rest = item.Text(); !rest.empty();) {
       const std::size_t comma = std::min(rest.find(','), rest.size());
       const std::string_view piece = Trim(rest.substr(0, comma));
-      if (!piece.empty()) items.emplace_back(item).text = piece;
+      if (!piece.empty()) {
+        if (items.size() == most)
+          item.Fail(Say("more than {} addresses", FormatCount(static_cast<std::int64_t>(most))));
+        items.push_back({.kind = Value::Kind::kText,
+                         .origin = item.origin,
+                         .path = item.path,
+                         .text = std::string(piece)});
+      }
       rest.remove_prefix(std::min(comma + 1, rest.size()));
     }
   }

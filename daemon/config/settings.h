@@ -2,8 +2,11 @@
 #pragma once
 
 #include "daemon/config/config.h"
+#include "daemon/config/pattern.h"
 
 namespace lagwatch {
+
+inline constexpr std::size_t kMostListeners = 64;
 
 class Settings {
  public:
@@ -14,25 +17,35 @@ class Settings {
   bool Has(std::string_view key) const { return (*this)[key].kind != Value::Kind::kNull; }
   std::string TextOf(std::string_view key) const { return Has(key) ? (*this)[key].Text() : ""; }
 
-  // Items that are given in one piece, with commas between them, come apart.
-  std::vector<Value> CommaList(std::string_view key) const;
-
   const Value& all() const { return all_; }
+  Value TakeAll() && { return std::move(all_); }
   const std::string& file() const { return file_; }
+  ConfigFiles& files() const { return *files_; }
 
  private:
+  std::shared_ptr<ConfigFiles> files_;
   std::string file_;
   Value all_ = {.kind = Value::Kind::kMap};
 };
+
+// Items that are given in one piece, with commas between them, come apart. Refuses more than
+// `most`.
+std::vector<Value> SplitAtCommas(const Value& list, std::size_t most);
+
+// config.cc: host:port, or a port alone. Throws std::invalid_argument.
+http::HostPort ParseListenAddress(const std::string& text);
 
 // connection.cc: fills in `config.collector.connection`, and returns the first broker's host.
 std::string ReadConnection(const Settings& settings, bool needs_brokers, Config& config);
 
 // command_config.cc: a Java client.properties file, as librdkafka properties.
-std::vector<Value> ReadCommandConfig(const std::string& path, std::vector<std::string>& notes);
+std::vector<Value> ReadCommandConfig(const std::string& path, ConfigFiles& files,
+                                     std::vector<std::string>& notes);
 
 // policy.cc
-PolicyLookup ReadPolicy(const Settings& settings, const NameFilter& groups);
+PolicyLookup ReadPolicy(const Settings& settings, const NameFilter& groups, RegexBudget& budget);
+
+// overrides.cc
 Labels ReadLabels(const Value& value, std::span<const std::string_view> reserved);
 
 }  // namespace lagwatch

@@ -7,6 +7,7 @@
 #include <boost/beast/http.hpp>
 #include <set>
 
+#include "daemon/http/retry_after.h"
 #include "daemon/log/log.h"
 #include "daemon/yaml/value.h"
 
@@ -91,6 +92,9 @@ asio::awaitable<Reply> Exchange(Stream& stream, Request& request) {
   co_await wire::async_read(stream, buffer, parser, asio::use_awaitable);
   Reply reply;
   reply.status = static_cast<int>(parser.get().result_int());
+  reply.retry_after =
+      ParseRetryAfter(parser.get()[wire::field::retry_after], parser.get()[wire::field::date]);
+  reply.date = ParseDate(parser.get()[wire::field::date]);
   reply.body = std::move(parser.get().body());
   co_return reply;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,8 @@ struct Reply {
   int status = 0;     // 0 if there was no answer.
   std::string error;  // Why there was none. Holds no secret.
   std::string body;
+  std::optional<std::chrono::seconds> retry_after;
+  std::optional<std::chrono::sys_seconds> date;  // By the server's clock.
 };
 
 Reply Fetch(const Call& call, const ClientOptions& options);

@@ -9,20 +9,7 @@ namespace lagwatch::http {
 namespace {
 
 constexpr int kGzipWindow = 15 + 16;
-using Buffer = std::array<char, 32768>;
-
-template <typename Step>
-void Pump(zng_stream& stream, std::string_view in, std::string& out, Step step) {
-  stream.next_in = reinterpret_cast<const std::uint8_t*>(in.data());
-  stream.avail_in = static_cast<std::uint32_t>(in.size());
-  Buffer buffer;
-  do {
-    stream.next_out = reinterpret_cast<std::uint8_t*>(buffer.data());
-    stream.avail_out = buffer.size();
-    step();
-    out.append(buffer.data(), buffer.size() - stream.avail_out);
-  } while (stream.avail_out == 0);
-}
+constexpr std::size_t kPieceBytes = 32768;
 
 }  // namespace
 
@@ -36,7 +23,15 @@ GzipWriter::GzipWriter()
 }
 
 void GzipWriter::Deflate(std::string_view text, int flush) {
-  Pump(*stream_, text, out_, [&] { zng_deflate(stream_.get(), flush); });
+  stream_->next_in = reinterpret_cast<const std::uint8_t*>(text.data());
+  stream_->avail_in = static_cast<std::uint32_t>(text.size());
+  std::array<char, kPieceBytes> buffer;
+  do {
+    stream_->next_out = reinterpret_cast<std::uint8_t*>(buffer.data());
+    stream_->avail_out = buffer.size();
+    zng_deflate(stream_.get(), flush);
+    out_.append(buffer.data(), buffer.size() - stream_->avail_out);
+  } while (stream_->avail_out == 0);
 }
 
 void GzipWriter::Write(std::string_view text) { Deflate(text, Z_NO_FLUSH); }
@@ -47,13 +42,24 @@ std::string GzipWriter::Finish() {
   return std::move(out_);
 }
 
-std::string Gunzip(std::string_view gzip) {
-  zng_stream stream{};
-  if (zng_inflateInit2(&stream, kGzipWindow) != Z_OK) throw std::bad_alloc();
-  const std::unique_ptr<zng_stream, decltype(&zng_inflateEnd)> closer(&stream, zng_inflateEnd);
-  std::string text;
-  Pump(stream, gzip, text, [&] { zng_inflate(&stream, Z_NO_FLUSH); });
-  return text;
+GzipReader::GzipReader(std::string_view gzip)
+    : stream_(
+          new zng_stream(),
+          [](zng_stream* stream) { zng_inflateEnd(std::unique_ptr<zng_stream>(stream).get()); }),
+      piece_(kPieceBytes, '\0') {
+  if (zng_inflateInit2(stream_.get(), kGzipWindow) != Z_OK) throw std::bad_alloc();
+  stream_->next_in = reinterpret_cast<const std::uint8_t*>(gzip.data());
+  stream_->avail_in = static_cast<std::uint32_t>(gzip.size());
+  // gzip ends with the text's size, in four bytes with the lowest first.
+  for (std::size_t i = 1; i <= 4; ++i)
+    size_ = (size_ << 8U) | static_cast<std::uint8_t>(gzip.at(gzip.size() - i));
+}
+
+std::string_view GzipReader::Next() {
+  stream_->next_out = reinterpret_cast<std::uint8_t*>(piece_.data());
+  stream_->avail_out = kPieceBytes;
+  zng_inflate(stream_.get(), Z_NO_FLUSH);
+  return {piece_.data(), kPieceBytes - stream_->avail_out};
 }
 
 }  // namespace lagwatch::http

@@ -24,7 +24,21 @@ class GzipWriter {
   std::string out_;
 };
 
-// Of what a GzipWriter wrote.
-std::string Gunzip(std::string_view gzip);
+// Inflates what a GzipWriter wrote, a small piece at a time. It points into `gzip`.
+class GzipReader {
+ public:
+  explicit GzipReader(std::string_view gzip);
+
+  // Of the whole text, which must be under 4 GiB.
+  std::size_t size() const { return size_; }
+
+  // Valid until the next call. Empty at the end.
+  std::string_view Next();
+
+ private:
+  std::unique_ptr<zng_stream_s, void (*)(zng_stream_s*)> stream_;
+  std::size_t size_ = 0;
+  std::string piece_;
+};
 
 }  // namespace lagwatch::http

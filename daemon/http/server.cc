@@ -1,5 +1,7 @@
 #include "daemon/http/server.h"
 
+#include <netinet/tcp.h>
+
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/detached.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -7,13 +9,16 @@
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/ssl.hpp>
 #include <boost/asio/thread_pool.hpp>
+#include <boost/asio/write.hpp>
 #include <boost/beast/core.hpp>
 #include <boost/beast/http.hpp>
 #include <list>
 #include <mutex>
 #include <thread>
 
-#include "daemon/http/gzip.h"
+#include "daemon/http/body.h"
+#include "daemon/http/body_budget.h"
+#include "daemon/http/password_cache.h"
 #include "daemon/log/log.h"
 
 namespace lagwatch::http {
@@ -26,12 +31,12 @@ using asio::awaitable;
 using asio::ip::tcp;
 using Request = wire::request<wire::empty_body>;
 
+// Without a limit the kernel takes megabytes for each slow reader, and a container pays for them.
+constexpr int kMostUnsentBytes = 128 << 10;
+
 struct Peer {
   bool tls = false;
   bool certified = false;
-  // The header that last passed on this connection, and under which config. bcrypt is slow.
-  std::string authorization;
-  std::shared_ptr<const WebConfig> authorized_by;
 };
 
 bool AcceptsGzip(const Request& request) {
@@ -43,17 +48,6 @@ bool AcceptsGzip(const Request& request) {
     });
   }
   return false;
-}
-
-void Encode(Response& response, bool gzip) {
-  constexpr std::size_t kWorthCompressing = 2048;
-  if (response.gzip && !gzip) {
-    response.body = Gunzip(*std::exchange(response.gzip, nullptr));
-  } else if (!response.gzip && gzip && response.body.size() > kWorthCompressing) {
-    GzipWriter writer;
-    writer.Write(response.body);
-    response.gzip = std::make_shared<const std::string>(writer.Finish());
-  }
 }
 
 tcp::acceptor Listen(asio::io_context& io, const HostPort& address) {
@@ -99,7 +93,9 @@ class Server::Impl {
   ~Impl() {
     io_.stop();
     thread_.join();
-    workers_.join();
+    // Requests that still wait are abandoned.
+    for (asio::thread_pool* pool : {&scrape_thread_, &other_thread_}) pool->stop();
+    for (asio::thread_pool* pool : {&scrape_thread_, &other_thread_}) pool->join();
   }
 
   void Reconfigure(WebConfig config) {
@@ -132,6 +128,8 @@ class Server::Impl {
         open_.splice(open_.end(), open_, open_.begin());
       }
       std::ignore = socket.set_option(tcp::no_delay(true), error);
+      setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &kMostUnsentBytes,
+                 sizeof(kMostUnsentBytes));
       asio::co_spawn(io_, Converse(beast::tcp_stream(std::move(socket))), asio::detached);
     }
   }
@@ -156,7 +154,7 @@ class Server::Impl {
                                                    asio::use_awaitable));
     Peer peer = {.tls = true,
                  .certified = SSL_get0_peer_certificate(secure.native_handle()) != nullptr};
-    co_await Serve(secure, buffer, place, std::move(peer));
+    co_await Serve(secure, buffer, place, peer);
     co_await secure.async_shutdown(asio::use_awaitable);
   }
 
@@ -174,6 +172,7 @@ class Server::Impl {
       keep_alive = !error && parser.is_done() && request.keep_alive();
       open_.splice(open_.end(), open_, place);
 
+      const bool scrape = !error && options_.is_scrape(target);
       Response response;
       if (error) {
         if (error.category() != make_error_code(wire::error::bad_method).category() ||
@@ -186,13 +185,21 @@ class Server::Impl {
         response.headers.emplace_back("Allow", "GET, HEAD");
       } else if (options_.probes.contains(target.substr(0, target.find('?')))) {
         response = handler_(target);
+      } else if (scrape) {
+        response =
+            co_await asio::co_spawn(scrape_thread_, Answer(request, peer), asio::use_awaitable);
+      } else if (waiting_ < options_.max_waiting) {
+        ++waiting_;
+        const std::shared_ptr<void> leave(nullptr, [&](void*) { --waiting_; });
+        response =
+            co_await asio::co_spawn(other_thread_, Answer(request, peer), asio::use_awaitable);
       } else {
-        response = co_await asio::co_spawn(workers_, Answer(request, peer), asio::use_awaitable);
+        NoteDropped("Refused a request, since too many wait.");
+        response = {.status = 503, .headers = {{"Retry-After", "1"}}, .body = "Busy\n"};
       }
 
-      auto message = Frame(response, request, keep_alive);
-      (*place)->expires_after(options_.response_timeout);
-      co_await wire::async_write(stream, message, asio::use_awaitable);
+      co_await Send(stream, place, request, std::move(response), keep_alive,
+                    scrape ? scrape_bodies_ : other_bodies_);
       if (keep_alive && buffer.size() == 0) {
         (*place)->expires_after(options_.idle_timeout);
         buffer.commit(co_await stream.async_read_some(buffer.prepare(1024), asio::use_awaitable));
@@ -200,28 +207,49 @@ class Server::Impl {
     }
   }
 
-  awaitable<Response> Answer(const Request& request, Peer& peer) {
-    co_return Decide(request, peer);
+  // Takes the response, so that an idle connection keeps none alive.
+  template <typename Stream>
+  awaitable<void> Send(Stream& stream, Place place, const Request& request, Response response,
+                       bool keep_alive, BodyBudget& budget) {
+    BodyPieces body(response, AcceptsGzip(request));
+    BodyBudget::Reader reader(budget, body.stored(), [this, place] {
+      NoteDropped("Closed a connection whose client reads too slowly.");
+      (*place)->close();
+    });
+    const bool head = request.method() == wire::verb::head;
+    auto message = Frame(response, body, keep_alive);
+    std::string_view piece = head ? std::string_view() : body.Next();
+    message.body() = {piece.data(), piece.size()};
+    (*place)->expires_after(options_.response_timeout);
+    co_await wire::async_write(stream, message, asio::use_awaitable);
+    while (!head && !(piece = body.Next()).empty()) {
+      reader.NoteProgress();
+      open_.splice(open_.end(), open_, place);
+      co_await asio::async_write(stream, asio::buffer(piece), asio::use_awaitable);
+    }
   }
 
-  Response Decide(const Request& request, Peer& peer) {
+  void NoteDropped(std::string_view message) const {
+    LogLimited(LogSeverity::kWarning, message, message);
+    options_.on_dropped();
+  }
+
+  awaitable<Response> Answer(const Request& request, Peer peer) { co_return Decide(request, peer); }
+
+  Response Decide(const Request& request, Peer peer) {
     const std::shared_ptr<const WebConfig> web = config();
     if (web->tls && !peer.tls) return {.status = 400, .body = "This port speaks HTTPS.\n"};
     if (web->needs_client_certificate && !peer.certified) {
       return {.status = 403, .body = "A client certificate is required.\n"};
     }
-    const std::string_view authorization = request[wire::field::authorization];
-    if ((peer.authorized_by != web || peer.authorization != authorization) &&
-        !IsAuthorized(*web, authorization)) {
+    if (!passwords_.Check(web, request[wire::field::authorization])) {
       return {.status = 401,
               .headers = {{"WWW-Authenticate", "Basic realm=\"lagwatch\""}},
               .body = "Unauthorized\n"};
     }
-    peer.authorization = authorization;
-    peer.authorized_by = web;
     try {
       Response response = handler_(request.target());
-      Encode(response, AcceptsGzip(request));
+      Compress(response, AcceptsGzip(request));
       return response;
     } catch (const std::exception& error) {
       LogLimited(LogSeverity::kError, "http", "A request failed.", {{"error", error.what()}});
@@ -229,23 +257,21 @@ class Server::Impl {
     }
   }
 
-  // The message points into `response`.
+  // The message has no body yet.
   wire::response<wire::span_body<const char>> Frame(const Response& response,
-                                                    const Request& request, bool keep_alive) const {
+                                                    const BodyPieces& body, bool keep_alive) const {
     wire::response<wire::span_body<const char>> message;
     message.result(static_cast<unsigned>(response.status));
     message.set(wire::field::content_type, response.content_type);
     message.set(wire::field::vary, "Accept-Encoding");
     message.set("X-Content-Type-Options", "nosniff");
-    if (response.gzip) message.set(wire::field::content_encoding, "gzip");
+    if (body.gzipped()) message.set(wire::field::content_encoding, "gzip");
     const std::shared_ptr<const WebConfig> web = config();
     for (const Headers* headers : {&response.headers, &web->headers}) {
       for (const auto& [name, value] : *headers) message.set(name, value);
     }
-    const std::string& body = response.gzip ? *response.gzip : response.body;
     message.content_length(body.size());
     message.keep_alive(keep_alive);
-    if (request.method() != wire::verb::head) message.body() = {body.data(), body.size()};
     return message;
   }
 
@@ -254,9 +280,15 @@ class Server::Impl {
   std::vector<HostPort> addresses_;
   mutable std::mutex mutex_;
   std::shared_ptr<const WebConfig> config_;
-  std::list<beast::tcp_stream*> open_;  // Quiet for longest first. Only for the server's thread.
+  PasswordCache passwords_;
+  // These four are only for the server's thread.
+  std::list<beast::tcp_stream*> open_;  // Quiet for longest first.
+  BodyBudget scrape_bodies_{options_.max_body_bytes};
+  BodyBudget other_bodies_{options_.max_body_bytes};
+  std::size_t waiting_ = 0;
   asio::io_context io_{1};
-  asio::thread_pool workers_{2};
+  asio::thread_pool scrape_thread_{1};
+  asio::thread_pool other_thread_{1};  // One, so that one large list is in the making at a time.
   std::thread thread_;
 };
 

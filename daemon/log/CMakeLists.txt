@@ -1,1 +1,1 @@
-lagwatch_library(log lagwatch_model spdlog::spdlog)
+lagwatch_library(log lagwatch_model Threads::Threads)

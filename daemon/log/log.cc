@@ -1,16 +1,14 @@
 #include "daemon/log/log.h"
 
-#include <spdlog/logger.h>
-#include <spdlog/sinks/callback_sink.h>
-#include <spdlog/sinks/stdout_sinks.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <chrono>
 #include <deque>
-#include <memory>
 #include <mutex>
 
+#include "daemon/log/line_queue.h"
 #include "daemon/log/repeat_limiter.h"
 #include "model/text.h"
 
@@ -21,17 +19,12 @@ namespace {
 constexpr std::size_t kShortestSecret = 6;
 // Rotation adds secrets for as long as the process lives.
 constexpr std::size_t kMostSecrets = 256;
+// Holds the entries of several thousand alerts that fire in one poll.
+constexpr std::size_t kMostQueuedBytes = std::size_t{4} << 20U;
+// With the poll loop's own wait, a stop stays under two seconds.
+constexpr std::chrono::milliseconds kFlushPatience(500);
 
-spdlog::logger MakeLogger(spdlog::sink_ptr sink) {
-  spdlog::logger logger("lagwatch", std::move(sink));
-  logger.set_level(spdlog::level::trace);
-  logger.set_pattern("%v");
-  return logger;
-}
-
-spdlog::logger StandardError() {
-  return MakeLogger(std::make_shared<spdlog::sinks::stderr_sink_mt>());
-}
+std::string DroppedNotice(std::uint64_t dropped);
 
 struct State {
   std::mutex mutex;
@@ -39,7 +32,8 @@ struct State {
   LogFormat format = LogFormat::kText;
   std::deque<std::string> secrets;
   RepeatLimiter limiter{std::chrono::minutes(1)};
-  spdlog::logger logger = StandardError();
+  std::function<void(std::string_view line)> redirect;
+  LineQueue standard_error{STDERR_FILENO, kMostQueuedBytes, DroppedNotice};
 };
 
 // Never destroyed: other threads may log while the process exits.
@@ -77,7 +71,8 @@ std::string Quoted(std::string_view printable) {
   return out + '"';
 }
 
-void Write(State& state, LogSeverity severity, std::string_view message, const LogFields& fields) {
+std::string LineOf(const State& state, LogSeverity severity, std::string_view message,
+                   const LogFields& fields) {
   constexpr std::array kJsonNames = {"debug", "info", "warn", "error"};
   constexpr std::array kTextNames = {" DEBUG ", " INFO  ", " WARN  ", " ERROR "};
   const auto clean = [&](std::string_view text) { return Printable(Without(state.secrets, text)); };
@@ -99,7 +94,20 @@ void Write(State& state, LogSeverity severity, std::string_view message, const L
       line += ' ' + std::string(key) + '=' + (bare ? text : Quoted(text));
     }
   }
-  state.logger.log(spdlog::level::info, spdlog::string_view_t(line));
+  return line;
+}
+
+std::string DroppedNotice(std::uint64_t dropped) {
+  State& state = TheState();
+  const std::scoped_lock lock(state.mutex);
+  return LineOf(state, LogSeverity::kWarning,
+                "Log lines were dropped here, because standard error did not take them.",
+                {{"lines", std::to_string(dropped)}});
+}
+
+void Write(State& state, std::string line) {
+  if (state.redirect) return state.redirect(line);
+  state.standard_error.Push(std::move(line));
 }
 
 }  // namespace
@@ -114,7 +122,7 @@ void ConfigureLog(LogSeverity least, LogFormat format) {
 void Log(LogSeverity severity, std::string_view message, const LogFields& fields) {
   State& state = TheState();
   const std::scoped_lock lock(state.mutex);
-  if (severity >= state.least) Write(state, severity, message, fields);
+  if (severity >= state.least) Write(state, LineOf(state, severity, message, fields));
 }
 
 void LogLimited(LogSeverity severity, std::string_view kind, std::string_view message,
@@ -126,8 +134,18 @@ void LogLimited(LogSeverity severity, std::string_view kind, std::string_view me
   if (!left_out) return;
   LogFields all = fields;
   if (*left_out > 0) all.push_back({"repeats", std::to_string(*left_out)});
-  Write(state, severity, message, all);
+  Write(state, LineOf(state, severity, message, all));
 }
+
+void LogFatal(std::string_view message) {
+  State& state = TheState();
+  const std::scoped_lock lock(state.mutex);
+  Write(state, "lagwatch: " + Printable(Without(state.secrets, message)));
+}
+
+void FlushLog() { TheState().standard_error.Flush(kFlushPatience); }
+
+std::uint64_t DroppedLogLines() { return TheState().standard_error.dropped(); }
 
 void HideSecret(std::string_view secret) {
   if (secret.size() < kShortestSecret) return;
@@ -147,14 +165,7 @@ std::string Redact(std::string_view text) {
 void RedirectLog(std::function<void(std::string_view line)> sink) {
   State& state = TheState();
   const std::scoped_lock lock(state.mutex);
-  if (!sink) {
-    state.logger = StandardError();
-    return;
-  }
-  state.logger = MakeLogger(std::make_shared<spdlog::sinks::callback_sink_mt>(
-      [sink = std::move(sink)](const spdlog::details::log_msg& entry) {
-        sink({entry.payload.data(), entry.payload.size()});
-      }));
+  state.redirect = std::move(sink);
 }
 
 }  // namespace lagwatch

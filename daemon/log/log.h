@@ -1,7 +1,8 @@
 // The process's log, on standard error, as text or JSON. Safe to use from any thread.
 //
 // Messages and values may hold untrusted bytes: each entry still comes out as one line, with
-// control characters escaped and known secrets hidden.
+// control characters escaped and known secrets hidden. No call but FlushLog waits for the reader:
+// when it falls too far behind, entries are dropped and counted.
 #pragma once
 
 #include <cstdint>
@@ -30,6 +31,14 @@ void Log(LogSeverity severity, std::string_view message, const LogFields& fields
 // says how many were left out.
 void LogLimited(LogSeverity severity, std::string_view kind, std::string_view message,
                 const LogFields& fields = {});
+
+// Why the process is about to exit: one bare line after the entries so far, whatever the format.
+void LogFatal(std::string_view message);
+
+// Call it before the process exits. Waits for the entries so far, for half a second at most.
+void FlushLog();
+
+std::uint64_t DroppedLogLines();
 
 // From now on, Redact and every log entry replace this value.
 void HideSecret(std::string_view secret);

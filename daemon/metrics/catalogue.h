@@ -61,6 +61,7 @@ enum class Metric : std::uint8_t {
   kOffsetsTopicState,
   kUnwatchedGroups,
   kBlindSpots,
+  kFactAge,
   kSeries,
   kSeriesCut,
   // From here on OwnMetrics holds them.
@@ -86,6 +87,8 @@ enum class Metric : std::uint8_t {
   kAlertmanagerDropped,
   kAlertmanagerQueue,
   kAlertmanagerLatency,
+  kHttpDropped,
+  kLogDropped,
   kProcessCpu,
   kProcessOpenFds,
   kProcessMaxFds,

@@ -64,9 +64,11 @@ void WriteCommits(TextWriter& out, const Publication& publication, Detail detail
       const Topic* topic = FindNamed(publication.snapshot.topics, commits.name.view());
       if (topic == nullptr) continue;
       out.Select({group.name.view(), commits.name.view()});
+      const GroupTopicReport* figures = FindNamed(report.topics, commits.name.view());
+      const auto ends_then = figures != nullptr ? figures->ends_then : std::span<const Offset>();
       Figure sum;
       for (const Commit& commit : commits.partitions) {
-        const Figure value = lag ? LagOf(*topic, commit) : commit.offset;
+        const Figure value = lag ? LagOf(*topic, commit, ends_then) : commit.offset;
         if (!value || (detail.assigned_only && !group.members.empty() &&
                        !IsOwned(report, commits.name, commit.partition))) {
           continue;

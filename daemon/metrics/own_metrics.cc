@@ -14,6 +14,7 @@
 #include <map>
 #include <mutex>
 
+#include "daemon/log/log.h"
 #include "model/text.h"
 
 namespace lagwatch::metrics {
@@ -23,6 +24,7 @@ const prometheus::Histogram::BucketBoundaries kSeconds = {0.01, 0.05, 0.25, 1, 2
 
 void MeasureProcess(OwnMetrics& metrics) {
   metrics.Set(Metric::kProcessCpu, static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
+  metrics.Set(Metric::kLogDropped, static_cast<double>(DroppedLogLines()));
   double size = 0;
   double resident = 0;
   if (std::ifstream("/proc/self/statm") >> size >> resident) {
@@ -70,6 +72,7 @@ class OwnMetrics::Impl {
 OwnMetrics::OwnMetrics() : impl_(std::make_unique<Impl>()) {
   Set(Metric::kProcessStartTime,
       UnixSeconds(std::chrono::floor<Duration>(std::chrono::system_clock::now())));
+  Add(Metric::kHttpDropped, 0);
 }
 OwnMetrics::~OwnMetrics() = default;
 

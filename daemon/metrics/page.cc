@@ -35,6 +35,32 @@ std::size_t MostSeries(const Publication& publication) {
   return most;
 }
 
+void WriteFactAges(TextWriter& out, const Snapshot& snapshot) {
+  std::map<std::string_view, Time> oldest;
+  const auto note = [&](std::string_view fact, std::optional<Time> at) {
+    if (!at) return;
+    Time& least = oldest.try_emplace(fact, *at).first->second;
+    least = std::min(least, *at);
+  };
+  note("metadata", snapshot.metadata_at);
+  for (const Group& group : snapshot.groups) {
+    note("commits", group.commits_at);
+    note("members", group.described_at);
+  }
+  for (const Topic& topic : snapshot.topics) {
+    std::optional<Time> least;
+    for (const PartitionOffsets& offsets : topic.offsets) {
+      if (offsets.end) least = std::min(least.value_or(Time::max()), offsets.end->at);
+    }
+    note("end_offsets", least);
+  }
+  out.Family(kFactAge);
+  for (const auto& [fact, at] : oldest) {
+    out.Select({fact});
+    out.Sample(Seconds(snapshot.at - at));
+  }
+}
+
 void WriteSight(TextWriter& out, const Snapshot& snapshot) {
   out.Family(kUp);
   out.Sample(snapshot.metadata_at ? 1 : 0);
@@ -55,6 +81,7 @@ void WriteSight(TextWriter& out, const Snapshot& snapshot) {
     out.Select({key.first, key.second});
     out.Sample(count);
   }
+  WriteFactAges(out, snapshot);
 }
 
 }  // namespace

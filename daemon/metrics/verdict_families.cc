@@ -12,7 +12,8 @@ void WriteAlerts(TextWriter& out, const Report& report) {
   for (const Metric metric : {kAlert, kAlertInfo}) {
     out.Family(metric);
     for (const Alert& alert : report.alerts) {
-      if (alert.phase != AlertPhase::kFiring) continue;
+      // Prometheus would notify anew of an unconfirmed alert.
+      if (alert.phase != AlertPhase::kFiring || alert.unconfirmed) continue;
       Labels labels = alert.labels;
       labels.erase("alertname");
       labels["alert"] = ToString(alert.kind);

@@ -19,6 +19,8 @@ class Judge {
 
   // For each segment. Only the first one's state is used: later ones hold the daemon's verdicts.
   void Open(const Checkpoint& checkpoint);
+  // For a run that began at `now`, after a time that is in doubt.
+  void Forget(Time now) { ForgetAcrossHole(*state_, now); }
   // `counts`: the snapshot is in the time range.
   void Take(const Snapshot& snapshot, bool counts);
 

@@ -4,7 +4,9 @@
 
 #include <ostream>
 #include <sstream>
+#include <utility>
 
+#include "daemon/replay/clock_corrections.h"
 #include "daemon/replay/excerpt.h"
 #include "daemon/replay/incidents.h"
 #include "journal/segment.h"
@@ -15,19 +17,22 @@ namespace {
 
 using Paths = std::vector<std::filesystem::path>;
 
-Time EndOf(const Paths& segments) {
+Time EndOf(const Paths& segments, const ClockCorrections& clock) {
   Time end;
-  for (auto segment = segments.rbegin(); segment != segments.rend() && end == Time{}; ++segment) {
-    ReadSegment(*segment, {.checkpoint = [](const Checkpoint&) {},
-                           .snapshot = [&](const Snapshot& snapshot) { end = snapshot.at; }});
+  for (std::size_t i = segments.size(); end == Time{} && i-- > 0;) {
+    ReadSegment(segments[i], {.checkpoint = [](const Checkpoint&) {},
+                              .snapshot =
+                                  [&](const Snapshot& snapshot) {
+                                    end = clock.Corrected(i, {.at = snapshot.at}).at;
+                                  }});
   }
   return end;
 }
 
-Time TimeOf(const std::string& flag, const std::string& text, Time fallback,
-            const Paths& segments) {
+Time TimeOf(const std::string& flag, const std::string& text, Time fallback, const Paths& segments,
+            const ClockCorrections& clock) {
   if (text.empty()) return fallback;
-  if (const auto ago = ParseDuration(text)) return EndOf(segments) - *ago;
+  if (const auto ago = ParseDuration(text)) return EndOf(segments, clock) - *ago;
   Time time;
   std::istringstream in(text.ends_with('Z') ? text.substr(0, text.size() - 1) + "+00:00" : text);
   if (!(in >> std::chrono::parse("%FT%T%Ez", time)) || in.peek() != EOF) {
@@ -44,8 +49,9 @@ int RunReplay(const ReplayOptions& options, ConfigSources sources, std::ostream&
               std::ostream& err) {
   const Paths segments = std::filesystem::is_directory(options.path) ? ListSegments(options.path)
                                                                      : Paths{options.path};
-  const Time from = TimeOf("--from", options.from, Time::min(), segments);
-  const Time to = TimeOf("--to", options.to, Time::max(), segments);
+  const ClockCorrections clock(segments);
+  const Time from = TimeOf("--from", options.from, Time::min(), segments, clock);
+  const Time to = TimeOf("--to", options.to, Time::max(), segments, clock);
   sources.needs_brokers = false;
   // The recording's own interval is used. This one only has to suit any window.
   sources.flags.push_back(
@@ -69,11 +75,19 @@ int RunReplay(const ReplayOptions& options, ConfigSources sources, std::ostream&
   std::optional<Excerpt> excerpt;
   std::int64_t taken = 0;
   bool past = false;
-  const auto open = [&](const Checkpoint& checkpoint) {
+  std::size_t i = 0;
+  bool doubt = false;
+  const auto open = [&](Checkpoint checkpoint) {
+    clock.Correct(i, checkpoint.state);
+    doubt = clock.FollowsDoubt(i);
     settings = checkpoint.settings;
     for (Judge& judge : judges) judge.Open(checkpoint);
   };
-  const auto take = [&](const Snapshot& snapshot) {
+  const auto take = [&](const Snapshot& recorded) {
+    const Snapshot snapshot = clock.Corrected(i, recorded);
+    if (std::exchange(doubt, false)) {
+      for (Judge& judge : judges) judge.Forget(snapshot.at);
+    }
     past = past || snapshot.at > to;
     if (past) return;
     const bool counts = snapshot.at >= from;
@@ -87,7 +101,7 @@ int RunReplay(const ReplayOptions& options, ConfigSources sources, std::ostream&
     for (Judge& judge : judges) judge.Take(snapshot, counts);
   };
   const bool terminal = isatty(STDERR_FILENO) == 1 && segments.size() > 1;
-  for (std::size_t i = 0; i < segments.size() && !past; ++i) {
+  for (; i < segments.size() && !past; ++i) {
     if (terminal) err << Say("Replaying segment {} of {}\r", i + 1, segments.size());
     const auto damage = ReadSegment(segments[i], {.checkpoint = open, .snapshot = take});
     if (terminal) err << "\x1b[K";

@@ -78,6 +78,7 @@ PollLoop::PollLoop(Config config, Showcase& showcase, std::shared_ptr<metrics::O
     journal_.emplace(JournalOptions{.folder = config.state_dir,
                                     .max_age = config.state_max_age,
                                     .max_bytes = config.state_max_size,
+                                    .required = !config.sidecar,
                                     .warn = [](const std::string& message) {
                                       LogLimited(LogSeverity::kWarning, message.substr(0, 200),
                                                  message);
@@ -87,8 +88,15 @@ PollLoop::PollLoop(Config config, Showcase& showcase, std::shared_ptr<metrics::O
     });
     if (state_.at)
       Log(LogSeverity::kInfo, "Restored the journal.", {{"until", FormatTime(*state_.at)}});
+    runs_ = journal_->runs();
   }
-  clock_ = Clock(state_.at.value_or(Time{}));
+  clock_ = Clock();
+  if (state_.at && *state_.at + (runs_.empty() ? 0s : runs_.back().wall_offset) > clock_() + 1s) {
+    Log(LogSeverity::kWarning,
+        "The journal ends in the future, so the wall clock is wrong, or was in the last run.");
+  }
+  BeginRun(runs_, state_, clock_());
+  if (journal_) journal_->SetRuns(runs_);
   Apply(std::move(config));
   done_ = std::async(std::launch::async, [this]() noexcept { Run(); });
 }
@@ -125,7 +133,14 @@ bool PollLoop::Stop(Duration patience) {
   lock.unlock();
   wake_.NotifyAll();
   collector_->Interrupt();
-  return done_.wait_for(patience) == std::future_status::ready;
+  const auto began = std::chrono::steady_clock::now();
+  // Before the wait, in case the loop is held up, and after it, for what its last cycle found.
+  const auto drain_by = began + (patience * 3 / 4);
+  notifier_.Drain(drain_by);
+  const auto status = done_.wait_for(began + patience - std::chrono::steady_clock::now());
+  if (!notifier_.Drain(drain_by))
+    Log(LogSeverity::kWarning, "Stopping before every Alertmanager has taken every change.");
+  return status == std::future_status::ready;
 }
 
 std::shared_ptr<const Publication> PollLoop::Judge(Snapshot snapshot) {
@@ -136,6 +151,9 @@ std::shared_ptr<const Publication> PollLoop::Judge(Snapshot snapshot) {
                                                                .window = rules.window,
                                                                .shard = rules.shard,
                                                                .wall_offset = clock_.WallOffset()});
+  if (FollowWallClock(runs_, state_, publication->wall_offset) && journal_) {
+    journal_->SetRuns(runs_);
+  }
   if (journal_) journal_->Append({publication, &publication->snapshot}, state_);
   publication->report = Evaluate(state_, publication->snapshot, rules);
   LogChanges(publication->report);

@@ -18,7 +18,7 @@ namespace lagwatch {
 
 class PollLoop {
  public:
-  // Restores the journal, if there is one, and starts. Throws JournalError.
+  // Restores the journal, if there is one, and starts. Throws JournalError, except in a sidecar.
   PollLoop(Config config, Showcase& showcase, std::shared_ptr<metrics::OwnMetrics> own);
 
   // Takes effect before the next cycle. History and alerts are kept.
@@ -38,6 +38,7 @@ class PollLoop {
   std::shared_ptr<metrics::OwnMetrics> own_;
   std::optional<Journal> journal_;
   RuleState state_;
+  Runs runs_;
   Clock clock_;
   std::optional<Collector> collector_;
   alertmanager::Notifier notifier_;

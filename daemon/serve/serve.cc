@@ -1,5 +1,6 @@
 #include "daemon/serve/serve.h"
 
+#include "daemon/config/salvage.h"
 #include "daemon/http/server.h"
 #include "daemon/serve/poll_loop.h"
 #include "daemon/signals.h"
@@ -14,13 +15,7 @@ using enum metrics::Metric;
 // By content, since a ConfigMap changes by swapping a symlink, and keeps no useful times.
 std::size_t DigestOf(const std::vector<std::string>& files) {
   std::string all;
-  for (const std::string& file : files) {
-    try {
-      all += ReadTextFile(file);
-    } catch (const ConfigError& unreadable) {
-      all += unreadable.what();
-    }
-  }
+  for (const std::string& file : files) all += std::to_string(ConfigFiles::Digest(file)) + ' ';
   return std::hash<std::string>()(all);
 }
 
@@ -30,8 +25,6 @@ class Daemon {
       : sources_(sources), build_(build), showcase_(build.version) {
     own_->Set(kBuildInfo, 1, {build.version, build.revision, __VERSION__, KafkaLibraryVersion()});
     if (const auto file = OutsideFile(sources, "config")) files_.push_back(file->Text());
-    const auto sidecar = OutsideFile(sources, "sidecar");
-    sidecar_ = sidecar && sidecar->Bool();
   }
 
   void Load() {
@@ -39,19 +32,25 @@ class Daemon {
     digest_ = DigestOf(files_);
     try {
       Apply(LoadConfig(sources_));
+      sources_.files->MarkInUse();
       failed_ = false;
-    } catch (const std::runtime_error& error) {
+    } catch (const std::exception& error) {
+      if (!loop_ && Signals::StopIsPending()) return;
+      sidecar_ = sidecar_ || (!loop_ && IsSidecar(sources_));
       if (!loop_ && !sidecar_) throw;
       failed_ = true;
-      const std::string problem = Redact(error.what());
-      LogLimited(LogSeverity::kError, problem,
-                 loop_ ? "The new config is bad, so the old one stays."
-                       : "The config is bad. Nothing is watched until it is put right.",
-                 {{"error", problem}});
-      showcase_.SetConfigError(problem);
-      own_->Set(kConfigReloadSuccessful, 0);
-      if (!loop_) StayUp();
+      Report(DescribeError(error.what()));
     }
+  }
+
+  void Report(const std::string& problem) {
+    LogLimited(LogSeverity::kError, problem,
+               loop_ ? "The new config is bad, so the old one stays."
+                     : "The config is bad. Nothing is watched until it is put right.",
+               {{"error", problem}});
+    showcase_.SetConfigError(problem);
+    own_->Set(kConfigReloadSuccessful, 0);
+    if (!loop_) StayUp();
   }
 
   void ReloadIfChanged() {
@@ -61,14 +60,26 @@ class Daemon {
 
   int Stop() {
     Log(LogSeverity::kInfo, "Stopping.");
-    if (loop_ && !loop_->Stop(1200ms)) std::_Exit(0);
+    if (loop_ && !loop_->Stop(1200ms)) {
+      FlushLog();
+      std::_Exit(0);
+    }
     return 0;
   }
 
  private:
   void Listen(const std::vector<http::HostPort>& addresses, const http::WebConfig& web) {
-    server_.emplace(http::ServerOptions{.listen = addresses, .probes = Showcase::Probes()}, web,
-                    [this](std::string_view target) { return showcase_.Answer(target); });
+    // A sidecar's fallback keeps serving until the new server has its ports, unless it holds one.
+    if (std::ranges::find_first_of(addresses, listen_, {}, &http::HostPort::port,
+                                   &http::HostPort::port) != addresses.end())
+      server_.reset();
+    const http::ServerOptions options = {
+        .listen = addresses,
+        .probes = Showcase::Probes(),
+        .is_scrape = [this](std::string_view target) { return showcase_.IsScrape(target); },
+        .on_dropped = [this] { own_->Add(kHttpDropped, 1); }};
+    server_ = std::make_unique<http::Server>(
+        options, web, [this](std::string_view target) { return showcase_.Answer(target); });
     listen_ = addresses;
     for (const http::HostPort& address : server_->addresses()) {
       Log(LogSeverity::kInfo, "Listening.",
@@ -80,6 +91,7 @@ class Daemon {
     ConfigureLog(config.log_level, config.log_format);
     for (const std::string& note : config.notes) Log(LogSeverity::kInfo, note);
     sidecar_ = sidecar_ || config.sidecar;
+    config.effective = {};  // Only for printing, and it may be large.
     config.page.version = build_.version;
     config.page.revision = build_.revision;
     if (std::exchange(files_, config.files) != files_) digest_ = DigestOf(files_);
@@ -107,11 +119,12 @@ class Daemon {
   void StayUp() {
     PublishEmptyPage(showcase_, *own_);
     if (server_) return;
-    try {
-      const auto listen = OutsideFile(sources_, "listen");
-      Listen({http::ParseHostPort(listen ? listen->List().front().Text() : ":9308")}, {});
-    } catch (const std::exception& error) {
-      LogLimited(LogSeverity::kError, "listen", error.what());
+    for (const http::HostPort& address : FallbackAddresses(sources_)) {
+      try {
+        return Listen({address}, {});
+      } catch (const std::exception& error) {
+        LogLimited(LogSeverity::kError, "listen " + ToString(address), error.what());
+      }
     }
   }
 
@@ -119,7 +132,7 @@ class Daemon {
   const BuildInfo& build_;
   std::shared_ptr<metrics::OwnMetrics> own_ = std::make_shared<metrics::OwnMetrics>();
   Showcase showcase_;
-  std::optional<http::Server> server_;
+  std::unique_ptr<http::Server> server_;
   std::optional<PollLoop> loop_;
   std::vector<http::HostPort> listen_;
   std::string state_dir_;
@@ -134,13 +147,30 @@ class Daemon {
 
 int Serve(const ConfigSources& sources, const BuildInfo& build, const std::string& note) {
   const Signals signals;
+  // Only a first load that has no port to serve meanwhile can wait for a pipe's writer.
+  sources.files->WaitWhile(ConfigFiles::Briefly);
+  if (!IsSidecar(sources))
+    sources.files->WaitWhile([](Duration) { return !Signals::StopIsPending(); });
   Daemon daemon(sources, build);
   daemon.Load();
+  sources.files->WaitWhile(ConfigFiles::Briefly);
   if (!note.empty()) Log(LogSeverity::kInfo, note);
   for (;;) {
     const int signal = signals.Await(2s);
     if (signal == SIGINT || signal == SIGTERM) return daemon.Stop();
     signal == SIGHUP ? daemon.Load() : daemon.ReloadIfChanged();
+  }
+}
+
+int ServeBadFlags(const ConfigSources& sources, const BuildInfo& build,
+                  const std::string& problem) {
+  const Signals signals;
+  Daemon daemon(sources, build);
+  for (;;) {
+    // Again and again, since a port may come free.
+    daemon.Report(problem);
+    const int signal = signals.Await(10s);
+    if (signal == SIGINT || signal == SIGTERM) return daemon.Stop();
   }
 }
 

@@ -5,6 +5,16 @@
 #include "daemon/page/page.h"
 
 namespace lagwatch {
+namespace {
+
+// A proxy may or may not take the prefix off.
+std::string_view WithoutPrefix(std::string_view target, const std::string& prefix) {
+  return target.starts_with(prefix + "/") ? target.substr(prefix.size()) : target;
+}
+
+std::string_view PathOf(std::string_view target) { return target.substr(0, target.find('?')); }
+
+}  // namespace
 
 void Showcase::SetPaths(std::string metrics_path, std::string prefix) {
   const std::scoped_lock lock(mutex_);
@@ -31,15 +41,19 @@ void Showcase::ExpectWithin(Duration most) {
   state_.expected_by = std::chrono::steady_clock::now() + most;
 }
 
+bool Showcase::IsScrape(std::string_view target) const {
+  const std::scoped_lock lock(mutex_);
+  return PathOf(WithoutPrefix(target, state_.prefix)) == state_.metrics_path;
+}
+
 http::Response Showcase::Answer(std::string_view target) const {
   std::unique_lock lock(mutex_);
   const State state = state_;
   lock.unlock();
-  // A proxy may or may not take the prefix off.
   if (!state.prefix.empty() && target == state.prefix)
     return {.status = 302, .headers = {{"Location", state.prefix + "/"}}};
-  if (target.starts_with(state.prefix + "/")) target.remove_prefix(state.prefix.size());
-  const std::string_view path = target.substr(0, target.find('?'));
+  target = WithoutPrefix(target, state.prefix);
+  const std::string_view path = PathOf(target);
 
   if (path == "/healthz" || path == "/-/healthy") {
     const bool wedged = state.expected_by && std::chrono::steady_clock::now() > *state.expected_by;

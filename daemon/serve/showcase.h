@@ -30,6 +30,7 @@ class Showcase {
   // The poll loop promises to be back within this time. If it is not, it is wedged.
   void ExpectWithin(Duration most);
 
+  bool IsScrape(std::string_view target) const;
   http::Response Answer(std::string_view target) const;
 
  private:

@@ -1,21 +1,61 @@
 // From a file's bytes to a Value, within limits.
-#include <yaml-cpp/yaml.h>
+#include "daemon/yaml/document.h"
+
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
-#include <set>
 
-#include "daemon/yaml/value.h"
+#include "daemon/yaml/builder.h"
 #include "model/phrase.h"
 #include "model/utf8.h"
 
 namespace lagwatch {
 namespace {
 
-constexpr std::size_t kMostBytes = std::size_t{1} << 20U;
-constexpr int kMostDepth = 16;
-constexpr std::size_t kMostExpandedBytes = std::size_t{32} << 20U;
+// A token takes 90 bytes, so these take 35 MiB. A JSON file with 10,000 overrides stays under it.
+constexpr std::size_t kMostTokensAhead = 400'000;
+
+// No more tokens than this can come of one character and the plain text that follows it.
+std::size_t MostTokensOf(char c) {
+  if (c == ',' || c == '[' || c == '{') return 4;
+  return std::string_view("]}-?:#&*!|>'\"%\n").find(c) != std::string_view::npos ? 2 : 0;
+}
+
+// Any [...] or {...} may turn out to be a key, so yaml-cpp queues all its tokens before it reports
+// the first. This input ends early when the scanner gets too far ahead of the builder.
+class BoundedInput : public std::streambuf {
+ public:
+  BoundedInput(std::string text, const ValueBuilder& builder)
+      : text_(std::move(text)), builder_(builder) {
+    setg(text_.data(), text_.data(), text_.data());
+  }
+
+  bool cut_short() const { return cut_short_; }
+
+ protected:
+  int_type underflow() override {
+    constexpr std::size_t kPiece = 1024;
+    const std::string_view piece =
+        std::string_view(text_).substr(static_cast<std::size_t>(egptr() - eback()), kPiece);
+    if (piece.empty() || cut_short_) return traits_type::eof();
+    if (std::exchange(events_, builder_.events()) != builder_.events()) ahead_ = 0;
+    for (const char c : piece) ahead_ += MostTokensOf(c);
+    cut_short_ = ahead_ > kMostTokensAhead;
+    if (cut_short_) return traits_type::eof();
+    setg(eback(), egptr(), egptr() + piece.size());
+    return traits_type::to_int_type(piece.front());
+  }
+
+ private:
+  std::string text_;
+  const ValueBuilder& builder_;
+  std::size_t events_ = 0;
+  std::size_t ahead_ = 0;
+  bool cut_short_ = false;
+};
 
 std::string FromUtf16(std::string_view bytes, bool little) {
   std::string text;
@@ -33,59 +73,46 @@ std::string FromUtf16(std::string_view bytes, bool little) {
   return text;
 }
 
-class Converter {
- public:
-  explicit Converter(std::string file) : file_(std::move(file)) {}
+std::string Explain(const YAML::Exception& error, const std::string& text) {
+  // yaml-cpp's own text for an escape quotes the input, which may be a secret.
+  const std::string problem = error.msg.substr(0, error.msg.find(':'));
+  std::string_view hint;
+  if (text.find("\n\t") != std::string::npos) hint = ". Indent with spaces, not tabs";
+  if (text.find("\u00A0") != std::string::npos) hint = ". The file has a no-break space";
+  return Say("not valid YAML: {}{}", problem, hint);
+}
 
-  Value Convert(const YAML::Node& node, const YAML::Mark& mark, std::string path, int depth) {
-    Value value = {.origin = file_ + ":" + std::to_string(std::max(mark.line, 0) + 1),
-                   .path = std::move(path)};
-    if (depth > kMostDepth) value.Fail(Say("nested more than {} levels deep", kMostDepth));
-    spent_ += sizeof(Value) + value.origin.size() + value.path.size() + node.Scalar().size();
-    if (spent_ > kMostExpandedBytes) value.Fail("aliases expand to too much");
-    if (node.IsScalar()) {
-      value.kind = Value::Kind::kText;
-      value.text = node.Scalar();
-    } else if (node.IsSequence()) {
-      value.kind = Value::Kind::kList;
-      for (const YAML::Node& item : node) {
-        value.items.push_back(
-            Convert(item, item.Mark(), Say("{}[{}]", value.path, value.items.size()), depth + 1));
-      }
-    } else if (node.IsMap()) {
-      ConvertMap(node, depth, value);
-    }
-    return value;
+void Parse(const std::string& text, ValueBuilder& builder) {
+  if (const std::size_t at = text.find('\0'); at != std::string::npos) {
+    YAML::Mark mark;
+    mark.line = static_cast<int>(std::ranges::count(std::string_view(text).substr(0, at), '\n'));
+    builder.Fail(mark, "has a NUL byte. Save it as UTF-8");
   }
-
- private:
-  void ConvertMap(const YAML::Node& node, int depth, Value& map) {
-    map.kind = Value::Kind::kMap;
-    std::set<std::string> keys;
-    std::vector<Value> inherited;
-    for (const auto& entry : node) {
-      const std::string& key = entry.first.Scalar();
-      Value item = Convert(entry.second, entry.first.Mark(),
-                           map.path + (map.path.empty() ? "" : ".") + key, depth + 1);
-      item.key = key;
-      if (!keys.insert(key).second) item.Fail("the key is given twice");
-      if (key != "<<") {
-        map.items.push_back(std::move(item));
-        continue;
-      }
-      for (const Value& base : item.List())
-        std::ranges::copy(base.Map(), std::back_inserter(inherited));
+  BoundedInput input(text, builder);
+  std::istream stream(&input);
+  try {
+    YAML::Parser parser(stream);
+    while (parser.HandleNextDocument(builder)) {
     }
-    for (Value& item : inherited) {
-      if (keys.insert(item.key).second) map.items.push_back(std::move(item));
-    }
+  } catch (const YAML::Exception& error) {
+    if (!input.cut_short()) builder.Fail(error.mark, Explain(error, text));
   }
-
-  std::string file_;
-  std::size_t spent_ = 0;
-};
+  if (input.cut_short()) {
+    builder.Fail(builder.last_mark(),
+                 "too long to read in one piece. Write a long [...] or {...} with one item to a "
+                 "line and no brackets");
+  }
+}
 
 }  // namespace
+
+std::string DecodeText(std::string bytes) {
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
+    bytes = FromUtf16(bytes, bytes[0] == '\xFF');
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+  if (bytes.find('\n') == std::string::npos) std::ranges::replace(bytes, '\r', '\n');
+  return bytes;
+}
 
 std::string ReadTextFile(const std::string& path) {
   const Value file = {.origin = path};
@@ -93,45 +120,28 @@ std::string ReadTextFile(const std::string& path) {
   if (std::filesystem::is_directory(path, ignored)) file.Fail("is a folder, not a file");
   std::ifstream in(path, std::ios::binary);
   if (!in) file.Fail("cannot be read: " + std::generic_category().message(errno));
-  std::string text;
+  std::string bytes;
   for (char piece[4096]; in.read(piece, sizeof piece).gcount() > 0;) {
-    text.append(piece, static_cast<std::size_t>(in.gcount()));
-    if (text.size() > kMostBytes) file.Fail("is larger than the limit of 1 MiB");
+    bytes.append(piece, static_cast<std::size_t>(in.gcount()));
+    if (bytes.size() > kMostFileBytes) file.Fail(kFileTooLarge);
   }
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    text = FromUtf16(text, text[0] == '\xFF');
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-  return text;
+  return DecodeText(std::move(bytes));
 }
 
 Value ParseYaml(const std::string& text, const std::string& origin) {
-  const auto fail = [&](std::size_t line, std::string_view problem) {
-    Value{.origin = origin + ":" + std::to_string(line + 1)}.Fail(problem);
-  };
-  const auto line_of = [&](std::size_t at) {
-    return static_cast<std::size_t>(std::ranges::count(std::string_view(text).substr(0, at), '\n'));
-  };
-  if (const std::size_t at = text.find('\0'); at != std::string::npos) {
-    fail(line_of(at), "has a NUL byte. Save it as UTF-8");
-  }
+  ValueBuilder builder(origin);
+  Parse(text, builder);
+  return builder.Take();
+}
+
+Value ParseYamlUpToFault(const std::string& text, const std::string& origin) {
+  ValueBuilder builder(origin);
   try {
-    std::vector<YAML::Node> documents = YAML::LoadAll(text);
-    std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
-    if (documents.size() > 1)
-      fail(documents[1].Mark().line, "a second YAML document would be ignored");
-    if (documents.empty()) return {.origin = origin};
-    return Converter(origin).Convert(documents[0], documents[0].Mark(), "", 0);
-  } catch (const YAML::Exception& error) {
-    // yaml-cpp's own text for an escape quotes the input, which may be a secret.
-    const std::string problem = error.msg.substr(0, error.msg.find(':'));
-    std::string_view hint;
-    if (text.find("\n\t") != std::string::npos) hint = ". Indent with spaces, not tabs";
-    if (text.find("\u00A0") != std::string::npos) hint = ". The file has a no-break space";
-    fail(static_cast<std::size_t>(std::max(error.mark.line, 0)),
-         Say("not valid YAML: {}{}", problem == "bad file" ? "nested too deeply" : problem, hint));
+    Parse(text, builder);
+  } catch (const ConfigError&) {
+    return builder.Take();
   }
-  return {};
+  return builder.Take();
 }
 
 }  // namespace lagwatch

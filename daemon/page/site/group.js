@@ -98,7 +98,7 @@ function membersPart(group) {
     el("h2", {}, "Members"),
     group.members?.length ? table("Members", [
       ["Member", who],
-      ["Partitions", (m) => owned(m.assignment) || "none"],
+      ["Partitions", (m) => (m.assignment_unreadable ? "cannot be read" : owned(m.assignment) || "none")],
       ["Id", (m) => shown(m.instance_id ?? m.id), "wide"],
     ], group.members) : el("p", {}, group.members ? "None." : "Not known."),
     el("h2", {}, "Rebalance timeline"),

@@ -72,6 +72,7 @@ export function alertCard(alert, { link = false } = {}) {
   const earlier = alert.causes.slice(0, -1).map(words).join(", then ");
   return el("article", { class: `card alert ${tone}` },
     el("div", { class: "line" }, badge(tone),
+      alert.unconfirmed && badge("pending", "not seen since lagwatch came back"),
       el("a", { href: `#/runbook/${alert.name}`, title: "Open its runbook" }, alert.name),
       el("span", { class: "muted" }, `cause: ${words(alert.cause)}${earlier && ` (earlier: ${earlier})`}`),
       el("span", { class: "muted" }, `since ${clock(alert.fired_at ?? alert.pending_since)}`)),

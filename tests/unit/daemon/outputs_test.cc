@@ -2,9 +2,6 @@
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
 
-#include <nlohmann/json.hpp>
-
-#include "daemon/alertmanager/board.h"
 #include "daemon/clock.h"
 #include "daemon/metrics/page.h"
 #include "daemon/serve/showcase.h"
@@ -56,38 +53,6 @@ TEST(Showcase, HealthFailsOnlyIfThePollLoopIsWedged) {
   EXPECT_EQ(showcase.Answer("/-/ready").status, 503);
   showcase.ExpectWithin(-1s);
   EXPECT_EQ(showcase.Answer("/-/healthy").status, 503);
-}
-
-TEST(Clock, NeverStartsBeforeTheJournalEnds) {
-  const Time future = WallNow() + 1h;
-  const Clock clock(future);
-  EXPECT_GT(clock(), future);
-  EXPECT_LT(clock.WallOffset(), -59min);
-}
-
-TEST(Board, AStepOfTheWallClockCannotPutTimesOutOfOrder) {
-  for (const Duration step : {Duration(-10h), Duration(10h)}) {
-    const Time now = WallNow() - step;
-    alertmanager::Board board;
-    Report report = {
-        .at = now,
-        .alerts = {{.labels = {{"a", "b"}}, .phase = AlertPhase::kFiring, .fired_at = now}}};
-    board.Post(report, {});
-    const auto firing = nlohmann::json::parse(board.Since(0, false).alerts.at(0));
-    EXPECT_LE(firing["startsAt"], FormatTime(WallNow()));
-    EXPECT_GT(firing["endsAt"], FormatTime(WallNow() + 25min));
-    EXPECT_TRUE(board.Since(1, false).alerts.empty());
-
-    report.alerts[0].phase = AlertPhase::kResolved;
-    report.alerts[0].resolved_at = now;
-    board.Post(report, {});
-    board.Post({.at = now + 10s}, {});
-    EXPECT_TRUE(board.Since(1, true).alerts.empty()) << "other copies may not have seen it yet";
-    board.Post({.at = now + 30s}, {});
-    const auto resolved = nlohmann::json::parse(board.Since(1, false).alerts.at(0));
-    EXPECT_LE(resolved["startsAt"], resolved["endsAt"]);
-    EXPECT_LE(resolved["endsAt"], FormatTime(WallNow()));
-  }
 }
 
 }  // namespace

@@ -41,5 +41,37 @@ TEST(Views, AGroupThatIsBehindIsShownAndPassesTheCheck) {
   EXPECT_THAT(page, HasSubstr("verdict=\"behind\"} 1"));
 }
 
+TEST(Views, AnUnconfirmedAlertLeavesTheCheckInDoubt) {
+  Publication latest;
+  latest.window = 5min;
+  latest.snapshot.groups = {{.name = Name("billing"), .described_at = Time{}}};
+  latest.report = {.watched_for = 1h,
+                   .groups = {{.name = Name("billing"), .verdict = Verdict::kCritical}}};
+  Alert& alert = latest.report.alerts.emplace_back();
+  alert.severity = Severity::kCritical;
+  alert.phase = AlertPhase::kFiring;
+  alert.group = Name("billing");
+  const auto ask = [&](const std::string& target) { return ServeApi(target, &latest, {})->body; };
+  EXPECT_EQ(Diagnose(ask, {})["exit_code"], 2);
+  alert.unconfirmed = true;
+  EXPECT_EQ(Diagnose(ask, {})["exit_code"], 3);
+  EXPECT_THAT(RenderDiagnosis(Diagnose(ask, {}), false, false), HasSubstr("Not yet certain"));
+}
+
+TEST(Views, FactAgesAreThoseOfTheOldestReadingsAndAbsentIfThereIsNone) {
+  const Time now = Time{} + 1h;
+  Publication latest;
+  latest.snapshot.at = now;
+  latest.snapshot.groups = {{.name = Name("late"), .commits_at = now - 40s},
+                            {.name = Name("prompt"), .commits_at = now - 1s},
+                            {.name = Name("unread")}};
+  for (const Group& group : latest.snapshot.groups)
+    latest.report.groups.push_back({.name = group.name});
+  std::string page;
+  metrics::RenderPage(latest, {}, [&](std::string_view text) { page += text; });
+  EXPECT_THAT(page, HasSubstr("lagwatch_fact_age_seconds{fact=\"commits\"} 40\n"));
+  EXPECT_THAT(page, testing::Not(HasSubstr("fact=\"members\"")));
+}
+
 }  // namespace
 }  // namespace lagwatch

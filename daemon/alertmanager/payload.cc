@@ -1,0 +1,42 @@
+#include "daemon/alertmanager/payload.h"
+
+#include <nlohmann/json.hpp>
+
+#include "daemon/http/url.h"
+#include "model/text.h"
+
+namespace lagwatch::alertmanager {
+
+std::string RenderAlert(const Alert& alert, const Posting& posting, Time wall_now, Duration skew) {
+  const BoardOptions& options = posting.options;
+  const Explanation& text = alert.explanation;
+  nlohmann::json annotations = {
+      {"summary", RepairUtf8(text.summary)},
+      {"description", RepairUtf8(DescriptionOf(alert))},
+      {"cause", text.cause},
+      {"runbook_url", options.runbook_url + std::string(ToString(alert.kind))}};
+  std::string partitions;
+  for (const PartitionId id : text.partitions)
+    partitions += (partitions.empty() ? "" : ",") + std::to_string(id);
+  if (!partitions.empty()) annotations["partitions"] = partitions;
+
+  // After a step of the wall clock, neither time may be in the future or the two out of order.
+  const auto past = [&](Time at) { return std::min(at + posting.wall_offset, wall_now); };
+  // The skew may be a proxy's, so an alert must fire, and a resolve be over, by both clocks.
+  const Time ends = alert.resolved_at
+                        ? past(*alert.resolved_at) + std::min(skew, Duration{})
+                        : wall_now + std::max(skew, Duration{}) + AlertLifetime(options);
+  const Time starts = std::min(past(*alert.fired_at) + skew, ends);
+  nlohmann::json json = {{"labels", alert.labels},
+                         {"annotations", annotations},
+                         {"startsAt", FormatTime(starts)},
+                         {"endsAt", FormatTime(ends)}};
+  if (!options.external_url.empty()) {
+    json["generatorURL"] =
+        options.external_url +
+        (alert.group ? "/#/group/" + http::PercentEncode(RepairUtf8(alert.group->view())) : "/");
+  }
+  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+}  // namespace lagwatch::alertmanager

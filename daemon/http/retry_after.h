@@ -1,0 +1,16 @@
+// The Date and Retry-After headers.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string_view>
+
+namespace lagwatch::http {
+
+std::optional<std::chrono::sys_seconds> ParseDate(std::string_view text);
+
+// Takes seconds or an HTTP date. A date counts from the response's `date` header if it has one,
+// since the two clocks may differ. Absent if it is neither.
+std::optional<std::chrono::seconds> ParseRetryAfter(std::string_view text, std::string_view date);
+
+}  // namespace lagwatch::http
