@@ -204,7 +204,7 @@ def test_polls_and_a_firing_alert_outlast_a_step_of_the_wall_clock(kafka, tmp_pa
             clock.set_ahead(step)
             watch.await_polls(6)
             ends.clear()
-            eventually(lambda step=step: ends and 0 < ends[-1] - time.time() - step < 3600)
+            eventually(lambda step=step: ends and 0 < ends[-1] - time.time() - max(step, 0) < 3600)
         assert (watch.fired(), "RESOLVED" in watch.output()) == (["KafkaLagHigh"], False)
 
 

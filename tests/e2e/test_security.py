@@ -1,5 +1,6 @@
 """Each way to connect to a real broker, with right, wrong and rotated credentials."""
 
+import re
 import subprocess
 import time
 from base64 import b64encode
@@ -11,12 +12,13 @@ from confluent_kafka import admin
 from harness.clients import Behaviour, Member
 from harness.credentials import Authority, Issuer, Realm, openssl
 from harness.kafka import Kafka
-from harness.lagwatch import FAST, Lagwatch, run
+from harness.lagwatch import FAST, WINDOW, Lagwatch, run
 from harness.monitoring import Endpoint
 from harness.system import eventually, free_port
 
 MARKER = "MARKER-s3cret"
 LAG = "kafka_consumergroup_lag"
+OFFSETS = "__consumer_offsets"
 MODULES = "org.apache.kafka.common.security"
 
 
@@ -50,7 +52,8 @@ def secured(tmp_path_factory):
             "sasl.oauthbearer.expected.issuer": "test",
             "sasl.oauthbearer.clock.skew.seconds": 0,
             sasl + "plain.sasl.jaas.config": f"{MODULES}.plain.PlainLoginModule required "
-            f'user_admin="{MARKER}" user_limited="{MARKER}";',
+            f'user_admin="{MARKER}" user_limited="{MARKER}" '
+            f'user_app="{MARKER}" user_describer="{MARKER}";',
             sasl + "scram-sha-256.sasl.jaas.config": f"{MODULES}.scram.ScramLoginModule required;",
             sasl + "scram-sha-512.sasl.jaas.config": f"{MODULES}.scram.ScramLoginModule required;",
             sasl
@@ -76,7 +79,7 @@ def secured(tmp_path_factory):
 
 
 @contextmanager
-def watching(secured, folder, listener, properties=None, env=None, **config):
+def watching(secured, folder, listener, properties=None, env=None, interval=0.5, **config):
     """Also searches every output for the marker secret."""
     trust = {
         "ssl.ca.location": secured.ca.crt,
@@ -84,7 +87,8 @@ def watching(secured, folder, listener, properties=None, env=None, **config):
     }
     if properties is not None:
         config["kafka"] = {key: str(value) for key, value in (trust | properties).items()}
-    flags = ["--brokers", secured.kafka.address(listener), "--log-level", "debug", *FAST]
+    flags = ["--brokers", secured.kafka.address(listener), "--log-level", "debug"]
+    flags += [f"--interval={interval}s", f"--window={WINDOW}s"]
     with Lagwatch(folder, *flags, config=config, env=env) as watch:
         yield watch
         shown = run("config", "check", "--config", watch.config, *flags, env=watch.env)
@@ -263,6 +267,55 @@ def test_m31_m32_describe_alone_is_enough(secured, tmp_path):
             "offsets_topic",
         }
         assert all(watch.output().count(s["message"]) == 1 and not s["blinding"] for s in spots)
+
+
+def allow(kafka, user, *rights):
+    """Each right is an operation, a kind of resource and its name."""
+    bindings = [
+        admin.AclBinding(kind, name, "LITERAL", f"User:{user}", "*", operation, "ALLOW")
+        for operation, kind, name in rights
+    ]
+    for future in kafka.admin.create_acls(bindings).values():
+        future.result()
+
+
+def test_a_sidecar_with_its_applications_acls_backs_off_what_is_denied(secured, tmp_path):
+    kafka, watches = secured.kafka, {}
+    # One cannot see the offsets topic. The other can, and is refused only when it fetches.
+    for user, more in {"app": [], "describer": [("DESCRIBE", "TOPIC", OFFSETS)]}.items():
+        kafka.commit(user, "t", {0: 3})
+        allow(kafka, user, ("READ", "GROUP", user), ("READ", "TOPIC", "t"), *more)
+
+    def denials(user):
+        return re.findall(f"User:{user} is Denied (.*)", kafka.nodes[1].output())
+
+    with ExitStack() as stack:
+        for user in ("app", "describer"):
+            stack.enter_context(Member(kafka.brokers, Behaviour(user, ["t"], poison=(0, 3))))
+            login = {"sasl.mechanism": "PLAIN", "sasl.username": user, "sasl.password": MARKER}
+            watches[user] = stack.enter_context(
+                watching(secured, tmp_path, "SASL", login, interval=0.2, group=user, sidecar=True)
+            )
+        for user, watch in watches.items():
+            watch.await_value(7, LAG, consumergroup=user)
+            watch.await_value(1, "kafka_consumergroup_members")
+            watch.await_value(1, "lagwatch_offsets_topic_state", state="denied")
+            assert denials(user)
+        watches["app"].await_polls(30)
+        before = {user: len(denials(user)) for user in watches}
+        # Ten minutes at the default interval.
+        watches["app"].await_polls(60)
+        for user, watch in watches.items():
+            assert len(later := denials(user)[before[user] :]) <= 10, "\n".join(later)
+            # A new try is no recovery.
+            assert "No longer missing: offsets_topic" not in watch.output()
+            spots = {spot["feature"]: spot for spot in watch.api("status")["blind_spots"]}
+            assert f"Read on {OFFSETS}" in spots["offsets_topic"]["message"]
+            assert not any(spot["blinding"] for spot in spots.values())
+            assert watch.value(LAG) == 7
+
+        allow(kafka, "describer", ("READ", "TOPIC", OFFSETS))
+        watches["describer"].await_value(1, "lagwatch_offsets_topic_up")
 
 
 def test_java_properties_with_pkcs12_stores(secured, tmp_path):

@@ -14,6 +14,7 @@ from confluent_kafka import KafkaException, Producer
 from confluent_kafka.admin import AdminClient, NewTopic
 
 from harness import wire
+from harness.link import Link
 from harness.system import CACHE, ROOT, Process, eventually, free_port
 
 QUIET = {"log_level": 0}
@@ -66,17 +67,23 @@ class Kafka:
         version: str = "",
         settings: Mapping[str, object] | None = None,
         listeners: Mapping[str, str] | None = None,
+        links: Sequence[str] = (),
         java: Sequence[str] = (),
         start: bool = True,
     ) -> None:
         """`listeners` gives each extra listener's name and protocol.
 
+        Each of `links` names one more, in capitals, that is reached through a proxy at each broker:
+        clients of `address(name)` go through `links[name][node]`, and no others do.
+
         A setting of None is left to the broker's default.
         """
         self.folder, self.version, self.java = folder, version, list(java)
         self.protocols = {"PLAINTEXT": "PLAINTEXT", "CONTROLLER": "PLAINTEXT", **(listeners or {})}
+        self.protocols |= dict.fromkeys(links, "PLAINTEXT")
         self.ids = range(1, nodes + 1)
         self.ports = {node: {name: free_port() for name in self.protocols} for node in self.ids}
+        self.links = {x: {node: Link(self.ports[node][x]) for node in self.ids} for x in links}
         self.brokers = self.address("PLAINTEXT")
         self.settings = dict(settings or {})
         self.nodes: dict[int, Process] = {}
@@ -89,17 +96,23 @@ class Kafka:
             self.start()
 
     def address(self, listener: str) -> str:
-        return ",".join(f"127.0.0.1:{self.ports[node][listener]}" for node in self.ids)
+        return ",".join(self._advertised(listener, node) for node in self.ids)
+
+    def _advertised(self, listener: str, node: int) -> str:
+        if listener in self.links:
+            return self.links[listener][node].address
+        return f"127.0.0.1:{self.ports[node][listener]}"
 
     def configure(self, node: int) -> Path:
         listeners = [f"{name}://127.0.0.1:{port}" for name, port in self.ports[node].items()]
+        advertised = [f"{name}://{self._advertised(name, node)}" for name in self.ports[node]]
         voters = (f"{other}@127.0.0.1:{self.ports[other]['CONTROLLER']}" for other in self.ids)
         settings = SETTINGS | {
             "node.id": node,
             "log.dirs": self.folder / f"data-{node}",
             "controller.quorum.voters": ",".join(voters),
             "listeners": ",".join(listeners),
-            "advertised.listeners": ",".join(x for x in listeners if "CONTROLLER" not in x),
+            "advertised.listeners": ",".join(x for x in advertised if "CONTROLLER" not in x),
             "listener.security.protocol.map": ",".join(map(":".join, self.protocols.items())),
             "offsets.topic.replication.factor": len(self.ids),
             "transaction.state.log.replication.factor": len(self.ids),
@@ -171,8 +184,9 @@ class Kafka:
 
         eventually(attempt, 120, f"committing for {group!r}")
 
-    def has_commits(self, group: str) -> bool:
-        reply = self._ask(wire.OFFSET_FETCH, 2, wire.string(group) + struct.pack(">i", -1))
+    def has_commits(self, group: str, node: int = 1) -> bool:
+        """Only its coordinator knows."""
+        reply = self._ask(wire.OFFSET_FETCH, 2, wire.string(group) + struct.pack(">i", -1), node)
         return int.from_bytes(reply[4:8]) > 0
 
     def end_offset(self, topic: str) -> int:
@@ -180,8 +194,8 @@ class Kafka:
         body = struct.pack(">ii", -1, 1) + wire.string(topic) + struct.pack(">iiq", 1, 0, -1)
         return int.from_bytes(self._ask(wire.LIST_OFFSETS, 1, body)[-8:], signed=True)
 
-    def _ask(self, api: int, version: int, body: bytes) -> bytes:
-        return wire.exchange(self.ports[1]["PLAINTEXT"], [wire.request(api, version, body)])[0]
+    def _ask(self, api: int, version: int, body: bytes, node: int = 1) -> bytes:
+        return wire.exchange(self.ports[node]["PLAINTEXT"], [wire.request(api, version, body)])[0]
 
     def commit_many(self, groups: Sequence[str], topic: str, offsets: Mapping[int, int]) -> None:
         self.commit(groups[0], topic, offsets)
@@ -201,3 +215,6 @@ class Kafka:
     def __exit__(self, *_: object) -> None:
         for node in self.nodes.values():
             node.kill()
+        for links in self.links.values():
+            for link in links.values():
+                link.close()

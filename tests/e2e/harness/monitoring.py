@@ -26,6 +26,8 @@ class Endpoint:
         tls: ssl.SSLContext | None = None,
         address: tuple[str, int] | None = None,
     ) -> None:
+        headers_for = self.headers_for
+
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self) -> None:
                 body = self.rfile.read(int(self.headers["Content-Length"]))
@@ -34,6 +36,8 @@ class Endpoint:
                 self.send_response(status)
                 self.send_header("Content-Type", "application/json")
                 self.send_header("Content-Length", str(len(text)))
+                for name, value in headers_for(status).items():
+                    self.send_header(name, value)
                 self.end_headers()
                 self.wfile.write(text)
 
@@ -46,6 +50,10 @@ class Endpoint:
         host, port = self._server.socket.getsockname()
         self.url = f"http{'s' if tls else ''}://{host}:{port}"
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
+
+    def headers_for(self, status: int) -> dict[str, str]:
+        """Any that a reply has besides the usual ones."""
+        return {}
 
     def __enter__(self) -> Self:
         return self

@@ -1,12 +1,13 @@
 """Kafka's protocol, for what no client sends, or sends cheaply enough."""
 
+import io
 import socket
 import struct
 import time
 from collections.abc import Mapping, Sequence
 
 PRODUCE, LIST_OFFSETS, OFFSET_COMMIT, OFFSET_FETCH, FIND_COORDINATOR = 0, 2, 8, 9, 10
-DELETE_RECORDS = 21
+JOIN_GROUP, HEARTBEAT, LEAVE_GROUP, SYNC_GROUP, DELETE_RECORDS = 11, 12, 13, 14, 21
 
 
 def string(text: str | bytes) -> bytes:
@@ -14,18 +15,39 @@ def string(text: str | bytes) -> bytes:
     return struct.pack(">h", len(data)) + data
 
 
+def blob(data: bytes) -> bytes:
+    return struct.pack(">i", len(data)) + data
+
+
 def array(items: Sequence[bytes]) -> bytes:
     return struct.pack(">i", len(items)) + b"".join(items)
 
 
-def request(api: int, version: int, body: bytes) -> bytes:
-    return struct.pack(">ihhih", 10 + len(body), api, version, 0, 0) + body
+def request(api: int, version: int, body: bytes, client_id: str | bytes = "") -> bytes:
+    return blob(struct.pack(">hhi", api, version, 0) + string(client_id) + body)
 
 
-def exchange(port: int, requests: Sequence[bytes]) -> list[bytes]:
+class Reply:
+    """Reads a reply's fields in turn, from after its header."""
+
+    def __init__(self, data: bytes) -> None:
+        self._rest = io.BytesIO(data[4:])
+
+    def number(self, size: int) -> int:
+        return int.from_bytes(self._rest.read(size), signed=True)
+
+    def string(self) -> bytes:
+        return self._rest.read(max(0, self.number(2)))
+
+    def blob(self) -> bytes:
+        return self._rest.read(max(0, self.number(4)))
+
+
+def exchange(port: int, requests: Sequence[bytes], timeout: float = 60) -> list[bytes]:
     """The replies, each with its header."""
     replies = []
-    with socket.create_connection(("127.0.0.1", port), 60) as broker, broker.makefile("rb") as pipe:
+    address = ("127.0.0.1", port)
+    with socket.create_connection(address, timeout) as broker, broker.makefile("rb") as pipe:
         for one in requests:
             broker.sendall(one)
             if len(size := pipe.read(4)) < 4:
@@ -34,13 +56,27 @@ def exchange(port: int, requests: Sequence[bytes]) -> list[bytes]:
     return replies
 
 
-def topic_offsets(topic: str, offsets: Mapping[int, int]) -> bytes:
+def topic_offsets(topic: str | bytes, offsets: Mapping[int, int]) -> bytes:
     return string(topic) + array([struct.pack(">iqh", *item, 0) for item in offsets.items()])
 
 
-def commit(group: str | bytes, topics: Sequence[bytes]) -> bytes:
-    """For a group that has no members. Each of `topics` is from topic_offsets."""
-    return request(OFFSET_COMMIT, 2, string(group) + struct.pack(">ihq", -1, 0, -1) + array(topics))
+def commit(
+    group: str | bytes, topics: Sequence[bytes], generation: int = -1, member: bytes = b""
+) -> bytes:
+    """By default for a group that has no members. Each of `topics` is from topic_offsets."""
+    head = string(group) + struct.pack(">i", generation) + string(member) + struct.pack(">q", -1)
+    return request(OFFSET_COMMIT, 2, head + array(topics))
+
+
+def subscription(*topics: str | bytes) -> bytes:
+    """As a well-behaved consumer writes it."""
+    return b"\0\0" + array([string(topic) for topic in topics]) + blob(b"")
+
+
+def assignment(topic: str | bytes, partitions: Sequence[int]) -> bytes:
+    """As a well-behaved consumer writes it."""
+    numbers = array([struct.pack(">i", partition) for partition in partitions])
+    return b"\0\0" + array([string(topic) + numbers]) + blob(b"")
 
 
 def record_batch(count: int) -> bytes:
