@@ -37,18 +37,35 @@ test-versions: lagwatch test-tools
 test-peer: lagwatch test-tools
 	$(PYTEST) tests/e2e/slow_kafka_exporter.py
 
-fuzz: fuzz-decoder fuzz-journal
+fuzz: fuzz-config fuzz-decoder fuzz-journal
 
+FUZZ_config := $(wildcard daemon/config/*.cc daemon/yaml/*.cc daemon/log/*.cc model/*.cc) \
+	daemon/http/url.cc daemon/http/web_config.cc -DSPDLOG_FMT_EXTERNAL -lfmt -lyaml-cpp -lre2 -lssl \
+	-lcrypto -lcrypt
+# The sanitizer's own memory counts towards the first.
+fuzz-config: FUZZ_FLAGS := -rss_limit_mb=768 -malloc_limit_mb=64 -timeout=10
 FUZZ_decoder := collectors/tail/decoder.cc
-FUZZ_journal := $(filter-out journal/journal.cc,$(wildcard journal/*.cc)) model/phrase.cc \
-	model/text.cc model/utf8.cc -lzstd -lz-ng
+# The rules are slow to build with sanitizers, so each file is an object of its own.
+FUZZ_OBJECTS := $(patsubst %.cc,$(BUILD)/fuzz/%.o, \
+	$(wildcard model/*.cc rules/*.cc rules/*/*.cc journal/*.cc) tests/fuzz/journal_mutator.cc)
+FUZZ_journal := $(FUZZ_OBJECTS) -lzstd -lz-ng
+-include $(FUZZ_OBJECTS:.o=.d)
+
+$(BUILD)/fuzz/%.o: %.cc | $(ENV)
+	@mkdir -p $(@D)
+	ccache clang-22 --driver-mode=g++ -std=c++20 -O1 -fsanitize=fuzzer-no-link,address,undefined \
+		-fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -DMSGPACK_NO_BOOST -I. -isystem $(ENV_DIR)/include \
+		-MMD -MP -c $< -o $@
+
+# Naming the objects here adds them to the rule below.
+fuzz-journal: $(FUZZ_OBJECTS)
 
 fuzz-%: $(ENV)
 	$(PYTHON) tests/fuzz/seed.py $* $(BUILD)/corpus-$*
 	clang-22 --driver-mode=g++ -std=c++20 -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 		-DMSGPACK_NO_BOOST -I. -isystem $(ENV_DIR)/include -L$(ENV_DIR)/lib -Wl,-rpath,$(ENV_DIR)/lib \
 		tests/fuzz/$*.cc $(FUZZ_$*) -o $(BUILD)/fuzz-$*
-	$(BUILD)/fuzz-$* -max_total_time=$(FUZZ_SECONDS) -artifact_prefix=$(BUILD)/ $(BUILD)/corpus-$*
+	$(BUILD)/fuzz-$* -max_total_time=$(FUZZ_SECONDS) -artifact_prefix=$(BUILD)/ $(FUZZ_FLAGS) $(BUILD)/corpus-$*
 
 sanitize: sanitize-address sanitize-thread
 
@@ -69,4 +86,4 @@ sanitize-thread: export TSAN_OPTIONS = halt_on_error=1 suppressions=$(CURDIR)/te
 sanitize-thread: test-tools
 	$(CONFIGURE) -B build-thread $(SANITIZED) -DCMAKE_CXX_FLAGS='-O0 -fsanitize=thread'
 	$(NINJA) -C build-thread lagwatch
-	$(SANITIZED_E2E) tests/e2e/test_threads.py tests/e2e/test_daemon.py
+	$(SANITIZED_E2E) $(patsubst %,tests/e2e/test_%.py,threads daemon outputs state_folder outages)

@@ -3,7 +3,7 @@
 import multiprocessing
 import random
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -50,9 +50,20 @@ def fill(kafka: Kafka, topics: range) -> None:
         kafka.commit_many(groups_of(number), topic_of(number), dict.fromkeys(PARTITIONS, 0))
 
 
-def send(port: int, requests: Sequence[bytes]) -> None:
+def send(port: int, requests: Sequence[bytes]) -> list[bytes]:
+    """The replies, in no order."""
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda lane: wire.exchange(port, requests[lane::4]), range(4)))
+        lanes = pool.map(lambda lane: wire.exchange(port, requests[lane::4]), range(4))
+        return [reply for lane in lanes for reply in lane]
+
+
+def commit_all(kafka: Kafka, groups: Mapping[str, Sequence[bytes]]) -> None:
+    """Each group's topics are from wire.topic_offsets. It waits for a new cluster's coordinator."""
+    port = port_of(kafka)
+    wire.exchange(port, [wire.request(wire.FIND_COORDINATOR, 0, wire.string(next(iter(groups))))])
+    requests = [wire.commit(group, topics) for group, topics in groups.items()]
+    # A reply ends with the error code of its last partition.
+    eventually(lambda: all(reply.endswith(b"\0\0") for reply in send(port, requests)), 120, every=1)
 
 
 def port_of(kafka: Kafka) -> int:
@@ -88,6 +99,14 @@ def busy(port: int, topics: int, interval: float) -> None:
             requests.append(wire.produce(topic, [batches[count] for count in counts]))
             ends[number] = {partition: end[partition] + counts[partition] for partition in end}
         send(port, requests)
+
+
+def keep_up(port: int, groups: Sequence[str], interval: float) -> None:
+    """In each interval, topic "t" gets a record and every group commits it."""
+    for offset in _rounds(interval):
+        send(port, [wire.produce("t", [wire.record_batch(1)])])
+        offsets = [wire.topic_offsets("t", {0: offset})]
+        send(port, [wire.commit(group, offsets) for group in groups])
 
 
 def commits(port: int, topics: int, per_second: float) -> None:

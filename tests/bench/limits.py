@@ -1,14 +1,21 @@
-"""`make bench-limits`: small, huge and distant clusters, sidecars, and a flood of commits."""
+"""`make bench-limits`: small, huge and distant clusters, sidecars, floods, and growth."""
 
 import argparse
+import sys
 import tempfile
 import time
-from collections.abc import Iterator
+import traceback
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import fixture
 from distance import relay
+from growth import Growth
+from growth_cluster import more_groups, topics_per_group
+from growth_config import bad_input, overrides
+from growth_latency import slow_broker
+from growth_outputs import alerts, scrapers
 from harness import wire
 from harness.kafka import Kafka
 from harness.system import eventually, free_port
@@ -131,14 +138,33 @@ def groups(folder: Path) -> None:
         time_polls("65,000 groups", kafka, 130_000)
 
 
+type Part = Callable[[Path], Iterator[Growth] | None]
+SETS: dict[str, list[Part]] = {
+    "sizes": [large, flood, partitions, groups],
+    "growth": [more_groups, topics_per_group, overrides, alerts, scrapers, bad_input, slow_broker],
+}
+
+
+def holds(part: Part) -> bool:
+    """Runs it to its end. A part that fails does not keep the others from running."""
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            growths = list(part(Path(folder)) or [])
+        except (AssertionError, OSError):
+            traceback.print_exc()
+            return False
+    for growth in growths:
+        print(growth)
+    return all(growth.holds for growth in growths)
+
+
 def main() -> None:
-    cases = {case.__name__: case for case in (large, flood, partitions, groups)}
+    choices = SETS | {part.__name__: [part] for parts in SETS.values() for part in parts}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=cases)
-    only = parser.parse_args().only
-    for name in [only] if only else cases:
-        with tempfile.TemporaryDirectory() as folder:
-            cases[name](Path(folder))
+    parser.add_argument("--only", nargs="+", choices=choices, default=SETS, help="sets or parts")
+    parts = dict.fromkeys(part for name in parser.parse_args().only for part in choices[name])
+    if failed := [part.__name__ for part in parts if not holds(part)]:
+        sys.exit(f"Failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

@@ -12,5 +12,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   lagwatch::GroupOfKey(key_view);
   lagwatch::DecodeOffsetsRecord(key_view, rest.substr(key.size()), counts);
   lagwatch::DecodeOffsetsRecord(key_view, std::nullopt, counts);
+  lagwatch::Member member;
+  lagwatch::DecodeAssignment(rest.substr(key.size()), member);
   return 0;
 }

@@ -1,4 +1,4 @@
-"""Writes a fuzzer's first inputs, from the samples: seed.py decoder|journal FOLDER"""
+"""Writes a fuzzer's first inputs, from the samples: seed.py config|decoder|journal FOLDER"""
 
 import subprocess
 import sys
@@ -6,6 +6,25 @@ from collections.abc import Iterator
 from pathlib import Path
 
 SAMPLES = Path(__file__).parents[1] / "samples"
+
+
+def config() -> Iterator[bytes]:
+    """The first byte is the role that config.cc gives the rest."""
+    for page in sorted((SAMPLES.parents[1] / "docs").glob("*.md")):
+        for example in page.read_bytes().split(b"```yaml\n")[1:]:
+            yield b"\0" + example.partition(b"```")[0]
+    yield b'\x85{"bootstrap.servers": "k:9092", ssl.truststore.location: /a}'
+    yield b'\0{"brokers": ["SSL://k:9092"], "shard": "1/2", "history_size": "1MiB"}'
+    yield b"\0%TAG !e! a\n---\nlabels: &a {b: !e!c d}\nmetric_labels:\n  <<: [*a]\n  ? e\n  : |\n   f"
+    yield b"\0alertmanager: http://u:p%41@a/b\nalertmanager_client: {headers: {a: b}, ca_file: c}"
+    yield b"\0" + "window: 1h30m\r\nexternal_url: https://[::1]/a".encode("utf-16")
+    yield b"\1tls_server_config: {min_version: TLS13, cert_file: a}\nbasic_auth_users: {a: b}"
+    yield b"\1http_server_config: {headers: {a: b}}"
+    yield b"\2a.b : \\u00e9\nsasl.jaas.config=M username='a' \\\n extension_b=\"c\";"
+    yield b"\2ssl.keystore.location=a\nssl.truststore.location=b\n-----BEGIN"
+    yield b"\3- {group: '/(s.*)\\.(\\pL{1,9})/', topic: payments, labels: {a: $2}, max_idle: 1d}"
+    yield b"\4[a, '/(?i)b+|c{2}/']"
+    yield b"\6[::1]:1,2"
 
 
 def decoder() -> Iterator[bytes]:
@@ -16,18 +35,19 @@ def decoder() -> Iterator[bytes]:
 
 
 def journal() -> Iterator[bytes]:
-    for path in sorted(SAMPLES.glob("*.lwj")):
+    for path in sorted(SAMPLES.rglob("*.lwj")):
         whole = path.read_bytes()
-        at = 16
+        at, records = 16, b""
         for _ in range(5):
             end = at + 8 + int.from_bytes(whole[at : at + 4], "little")
-            yield subprocess.check_output(["zstd", "-d"], input=whole[at + 8 : end])
+            records += subprocess.check_output(["zstd", "-d"], input=whole[at + 8 : end])
             at = end
+        yield records
         yield whole[:at]
 
 
 if __name__ == "__main__":
     folder = Path(sys.argv[2])
     folder.mkdir(parents=True, exist_ok=True)
-    for number, seed in enumerate({"decoder": decoder, "journal": journal}[sys.argv[1]]()):
+    for number, seed in enumerate(globals()[sys.argv[1]]()):
         (folder / f"seed-{number}").write_bytes(seed)
