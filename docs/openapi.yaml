@@ -140,12 +140,17 @@ components:
       type: object
       additionalProperties: false
       required: [name, severity, scope, state, group, topic, partitions, cause, causes, summary, evidence,
-        advice, labels, pending_since, fired_at, resolved_at]
+        advice, labels, pending_since, fired_at, resolved_at, unconfirmed]
       properties:
         name: {type: string}
         severity: {enum: [info, warning, critical]}
         scope: {enum: [group, cluster, monitor]}
         state: {enum: [pending, firing, resolved]}
+        unconfirmed:
+          type: boolean
+          description: >-
+            It fired before lagwatch was away for about six windows or more, and has not been seen to
+            hold since. Until then it is neither pushed nor in `lagwatch_alert`.
         group: {type: [string, 'null']}
         topic: {type: [string, 'null']}
         partitions: {type: array, items: {type: integer}}
@@ -274,7 +279,7 @@ components:
       additionalProperties: false
       required: [name, verdict, reason, expect, state, protocol, lag, lag_seconds, lag_seconds_lower_bound,
         rebalances, at, coordinator, assignor, generation, rebalancing_seconds, departures, idle_members,
-        offsets_expire_at, commits_known, tailed, alerts, topics, members, timeline]
+        offsets_expire_at, commits_known, commits_read_at, tailed, alerts, topics, members, timeline]
       properties:
         name: {type: string}
         verdict:
@@ -299,6 +304,9 @@ components:
         idle_members: {type: [integer, 'null']}
         offsets_expire_at: {type: [string, 'null']}
         commits_known: {type: boolean}
+        commits_read_at:
+          type: [string, 'null']
+          description: Well before `at` while its coordinator is slow.
         tailed: {type: boolean}
         alerts: {type: array, items: {$ref: '#/components/schemas/Alert'}}
         topics: {type: array, items: {$ref: '#/components/schemas/Topic'}}
@@ -307,13 +315,16 @@ components:
           items:
             type: object
             additionalProperties: false
-            required: [id, client_id, host, instance_id, assignment, target_assignment]
+            required: [id, client_id, host, instance_id, assignment, assignment_unreadable, target_assignment]
             properties:
               id: {type: string}
               client_id: {type: string}
               host: {type: string}
               instance_id: {type: [string, 'null']}
               assignment: {$ref: '#/components/schemas/Assignment'}
+              assignment_unreadable:
+                type: boolean
+                description: It is not in the consumer protocol's format, so `assignment` is empty.
               target_assignment: {$ref: '#/components/schemas/Assignment'}
         timeline:
           type: array
