@@ -79,6 +79,19 @@ bool IsNearNorm(const Cycle& cycle, const TopicFacts& topic, Duration least) {
   return !low || topic.delay <= low->delay + least;
 }
 
+// Whether it stands still, and was not already late when it stopped. An outage, be it of this
+// partition alone, adds to a delay and not to a wait. So the lateness must have been seen, and the
+// last commit must have left records behind.
+bool MerelyStands(const Cycle& cycle, const TopicFacts& topic, const PartitionFacts& partition) {
+  const Duration waited = partition.waiting_for();
+  if (!partition.standing || std::max(waited, partition.delay) <= cycle.Of(kHarmAfter))
+    return false;
+  const Duration moment = cycle.Of(kMoment);
+  const Duration late = std::min(partition.delay - topic.usual_delay, topic.memory->delay.late_for);
+  return late <= waited + moment || static_cast<double>(partition.commit->floor) <=
+                                        partition.log->input_rate * Seconds(moment);
+}
+
 }  // namespace
 
 Decline DetectDecline(const GroupFacts& group, const TopicFacts& topic,
@@ -95,14 +108,10 @@ Decline DetectDecline(const GroupFacts& group, const TopicFacts& topic,
       topic.delay - std::max(topic.usual_delay, memory.least.value_or(Duration{}));
   const bool large = topic.floor >= settings.min_lag.value_or(kMinLag) ||
                      (!settings.min_lag && excess >= cycle.Of(kThinTopicDelay));
-  // A partition whose owner gains is not declining. Nor is one that stands still, unless it was
-  // already late when it stopped. That must have been seen: an outage adds to a delay, and not to a
-  // wait.
+  // A partition whose owner gains is not declining.
   const bool moving = std::ranges::any_of(topic.partitions, [&](const PartitionFacts& partition) {
-    const bool stands = partition.standing && partition.waiting_for() > cycle.Of(kHarmAfter);
-    const bool was_late = std::min(partition.delay - topic.usual_delay, memory.late_for) >
-                          partition.waiting_for() + cycle.Of(kMoment);
-    return partition.delay >= min_delay && !partition.draining && (!stands || was_late);
+    return partition.delay >= min_delay && !partition.draining &&
+           !MerelyStands(cycle, topic, partition);
   });
   Decline decline = {.condition = Condition::kLingering,
                      .level = moving && topic.late && memory.level_for >= cycle.Of(kLevelAfter) &&

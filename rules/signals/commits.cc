@@ -108,7 +108,11 @@ Moves FollowCommits(const GroupView& view) {
       if (partition.commit != nullptr) {
         memory.committed_at = std::max(memory.committed_at, partition.commit->committed_at);
       }
-      if (view.new_commits && !partition.offsets->end) TakeUnseenAdvance(view, topic, partition);
+      if (view.new_commits && !partition.offsets->end) {
+        // Whether records wait is unknown, but the commit is seen.
+        partition.memory->still_for += static_cast<float>(Seconds(view.observed));
+        TakeUnseenAdvance(view, topic, partition);
+      }
       // An end that is known late is a lower bound, which is enough to show that records wait.
       if (!view.new_commits || !partition.offsets->end) continue;
       const Move move = MoveOf(view, partition, memory);

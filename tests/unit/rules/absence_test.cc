@@ -6,9 +6,19 @@ namespace {
 
 using testing::ElementsAre;
 using testing::IsEmpty;
+using testing::StartsWith;
 
 void HideEnds(Snapshot& snapshot) {
   for (Topic& topic : snapshot.topics) topic.offsets = {};
+}
+
+// As when one broker of several does not answer.
+void HideOneEnd(Snapshot& snapshot) {
+  for (Topic& topic : snapshot.topics) {
+    std::vector<PartitionOffsets> offsets = topic.offsets.Copy();
+    offsets.front() = {};
+    topic.offsets = SharedArray(std::move(offsets));
+  }
 }
 
 void HideGroups(Snapshot& snapshot) {
@@ -66,6 +76,44 @@ TEST(Absence, AnOutageIsNoLatenessBeforeAStandstill) {
         << testing::PrintToString(sim);
   }
 }
+
+class HoleTest : public testing::TestWithParam<std::tuple<void (*)(Snapshot&), Duration>> {
+ protected:
+  static constexpr Duration kStart = 20min;
+  static Duration Length() { return std::get<Duration>(GetParam()); }
+
+  // What has fired about the group, by the time that any guarantee is due after the hole.
+  static std::vector<std::string> PagesOf(Simulation& sim) {
+    sim.Run(kStart).tamper = std::get<0>(GetParam());
+    sim.Run(Length()).tamper = nullptr;
+    std::vector<std::string> pages = sim.Run(15min).pages();
+    std::erase_if(pages, [](const std::string& page) { return page.starts_with("LagwatchBlind"); });
+    return pages;
+  }
+};
+
+TEST_P(HoleTest, AStandstillIsNoDecline) {
+  for (const Duration hung : {kStart - 2min, kStart - 3s, kStart + 1min, kStart + Length() - 30s}) {
+    Simulation sim;
+    sim.Topic("orders", {.partitions = 3});
+    sim.Group("billing", {.members = 1}).StallAt(hung, 0);
+    EXPECT_THAT(PagesOf(sim), ElementsAre("KafkaPartitionStuck:hung_handler")) << hung;
+  }
+}
+
+TEST_P(HoleTest, ADeclineIsStillOne) {
+  for (const Duration slowed : {kStart - 4min, kStart + 1min}) {
+    Simulation sim;
+    sim.Topic("orders", {.partitions = 3, .records_per_second = 50});
+    sim.Group("billing").SpeedAt(slowed, 8);
+    EXPECT_THAT(PagesOf(sim), ElementsAre(StartsWith("KafkaLagGrowing"))) << slowed;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Absence, HoleTest,
+    testing::Combine(testing::Values(HideKafka, HideGroups, HideEnds, HideOneEnd),
+                     testing::Values(2min, 4min, 6min, 7min, 8min, 9min, 20min)));
 
 class StuckTest : public testing::Test {
  protected:
