@@ -2,6 +2,7 @@
 
 #include "rules/signals/life.h"
 #include "rules/signals/rhythm.h"
+#include "rules/signals/trend.h"
 #include "rules/signals/waits.h"
 
 namespace lagwatch {
@@ -37,13 +38,22 @@ bool NobodyIsThere(const GroupView& view) {
   return life.alive && life.idle_for >= view.cycle.Of(kMoment) && (view.group.tailed || !job);
 }
 
-bool IsSkip(const GroupView& view, const CommitMemory& commit, Offset to) {
+// Whether the last step was a tiny share of a backlog. That shows the group's speed only if the
+// backlog was there throughout the step: after an outage, a burst meets a commit from before it.
+bool WasFarFromTheEnd(const Cycle& cycle, const GroupTopicMemory& memory,
+                      const CommitMemory& commit) {
+  const Time began = cycle.now() - FromSeconds(commit.still_for + commit.gap) - cycle.Of(kMoment);
+  return std::min(commit.floor, FloorAt(memory, began)) > kImpossibleSpeedUp * commit.step;
+}
+
+bool IsSkip(const GroupView& view, const GroupTopicMemory& memory, const CommitMemory& commit,
+            Offset to) {
   if (NobodyIsThere(view)) return true;
   if (to < commit.end) return false;
   const bool out_of_range = commit.lost_up_to > commit.offset + kMostMarkers;
   const bool too_fast = (commit.disturbed || view.disturbed) && KnowsRhythm(commit) &&
-                        commit.floor > kImpossibleSpeedUp * commit.step &&
-                        commit.waiting_for <= 2 * commit.gap;
+                        commit.waiting_for <= 2 * commit.gap &&
+                        WasFarFromTheEnd(view.cycle, memory, commit);
   return out_of_range || too_fast;
 }
 
@@ -69,7 +79,7 @@ void CountConsumption(const GroupView& view, const TopicView& topic, const Parti
   const bool seen = view.observed > Duration{};
   if (seen && move.first) {
     skipped = SkippedAtFirst(view, partition, to);
-  } else if (seen && passed > kMostMarkers && IsSkip(view, commit, to)) {
+  } else if (seen && passed > kMostMarkers && IsSkip(view, memory, commit, to)) {
     skipped = passed;
   }
   if (skipped > kMostMarkers) {

@@ -56,6 +56,26 @@ TEST(Absence, AnEmptyGroupThatRanMeanwhileSkippedNothing) {
   }
 }
 
+// Producers hold records through an outage, and send them all as it ends.
+TEST(Absence, CatchingUpAtOnceAfterAnOutageIsNoSkip) {
+  for (const bool sessions_expire : {false, true}) {
+    for (Duration start = 20min; start < 20min + 30s; start += 3s) {
+      SCOPED_TRACE(testing::Message() << start << " " << sessions_expire);
+      Simulation sim;
+      SimTopic& topic = sim.Topic("orders");
+      SimGroup& group = sim.Group("billing", {.speed = 1e6, .commit_every = 15s});
+      sim.KafkaDownAt(start, 20min, sessions_expire).Run(start + 1min);
+      while (sim.kafka() != KafkaState::kUp) sim.Run(1s);
+      for (SimPartition& partition : topic.partitions) partition.Append(20'000, sim.now());
+      // The consumers take longer to reconnect than the producers.
+      group.spec.speed = 1;
+      sim.Run(8s);
+      group.spec.speed = 1e6;
+      ExpectNoSkipOrLoss(sim.Run(2min));
+    }
+  }
+}
+
 TEST(Absence, ACommitThatIsNowBeforeTheLogStartShows) {
   Simulation sim;
   sim.Topic("orders", {.retention = 10min});

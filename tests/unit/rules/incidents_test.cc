@@ -187,6 +187,17 @@ TEST(Offsets, AHandlerThatRecoversSkipsNothing) {
   EXPECT_THAT(sim.firing(), IsEmpty());
 }
 
+TEST(Offsets, ASlowGroupThatRestartsAtTheEndHasSkipped) {
+  Simulation sim;
+  SimTopic& topic = sim.Topic("orders", {.partitions = 1});
+  SimGroup& group = sim.Group("billing", {.members = 1, .speed = 30, .batch_size = 10});
+  sim.Run(1h + 2s);
+  group.StopAll();
+  group.Seek(0, topic.partitions[0].end());
+  group.StartAll();
+  EXPECT_THAT(sim.Run(1min).firing(), testing::Contains("KafkaOffsetsSkipped:reset"));
+}
+
 TEST(Replicas, EachAlertFiresOnceAndClears) {
   Simulation sim;
   sim.Topic("orders");
