@@ -122,6 +122,7 @@ void Validate(const SnapshotDelta& delta) {
   RequireAscending(delta.gone_groups, std::identity());
   RequireAscending(delta.head.gone_groups, std::identity());
   for (const Group& group : delta.head.groups) {
+    Require(group.offsets_partition.value_or(0) >= 0, "a partition's number is negative");
     RequireByName(group.commits);
     for (const TopicCommits& topic : group.commits) RequireByPartition(topic.partitions);
   }

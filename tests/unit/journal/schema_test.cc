@@ -124,6 +124,7 @@ TEST(Validation, RefusesWhatTheRulesCouldNotIndex) {
   };
   ExpectRefused(committing({{.partition = 1}, {.partition = 0}}), "out of order");
   ExpectRefused(committing({{.partition = -1}}), "negative");
+  ExpectRefused(Snapshot{.groups = {{.offsets_partition = -1}}}, "negative");
 }
 
 }  // namespace
