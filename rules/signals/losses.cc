@@ -1,8 +1,8 @@
 #include "rules/signals/losses.h"
 
 #include "rules/signals/life.h"
+#include "rules/signals/log.h"
 #include "rules/signals/rhythm.h"
-#include "rules/signals/trend.h"
 #include "rules/signals/waits.h"
 
 namespace lagwatch {
@@ -40,20 +40,21 @@ bool NobodyIsThere(const GroupView& view) {
 
 // Whether the last step was a tiny share of a backlog. That shows the group's speed only if the
 // backlog was there throughout the step: after an outage, a burst meets a commit from before it.
-bool WasFarFromTheEnd(const Cycle& cycle, const GroupTopicMemory& memory,
-                      const CommitMemory& commit) {
+bool WasFarFromTheEnd(const Cycle& cycle, const PartitionView& partition) {
+  const CommitMemory& commit = *partition.memory;
   const Time began = cycle.now() - FromSeconds(commit.still_for + commit.gap) - cycle.Of(kMoment);
-  return std::min(commit.floor, FloorAt(memory, began)) > kImpossibleSpeedUp * commit.step;
+  const Offset backlog = ReadingAt(*partition.log, began).offset - commit.offset;
+  return std::min(commit.floor, backlog) > kImpossibleSpeedUp * commit.step;
 }
 
-bool IsSkip(const GroupView& view, const GroupTopicMemory& memory, const CommitMemory& commit,
-            Offset to) {
+bool IsSkip(const GroupView& view, const PartitionView& partition, Offset to) {
+  const CommitMemory& commit = *partition.memory;
   if (NobodyIsThere(view)) return true;
   if (to < commit.end) return false;
   const bool out_of_range = commit.lost_up_to > commit.offset + kMostMarkers;
   const bool too_fast = (commit.disturbed || view.disturbed) && KnowsRhythm(commit) &&
                         commit.waiting_for <= 2 * commit.gap &&
-                        WasFarFromTheEnd(view.cycle, memory, commit);
+                        WasFarFromTheEnd(view.cycle, partition);
   return out_of_range || too_fast;
 }
 
@@ -79,7 +80,7 @@ void CountConsumption(const GroupView& view, const TopicView& topic, const Parti
   const bool seen = view.observed > Duration{};
   if (seen && move.first) {
     skipped = SkippedAtFirst(view, partition, to);
-  } else if (seen && passed > kMostMarkers && IsSkip(view, memory, commit, to)) {
+  } else if (seen && passed > kMostMarkers && IsSkip(view, partition, to)) {
     skipped = passed;
   }
   if (skipped > kMostMarkers) {

@@ -84,11 +84,6 @@ std::optional<Low> LowIn(const GroupTopicMemory& memory, Time from, Time to) {
   return low;
 }
 
-std::int64_t FloorAt(const GroupTopicMemory& memory, Time time) {
-  const LagSample* after = std::ranges::upper_bound(memory.history, time, {}, &LagSample::at);
-  return after == memory.history.begin() ? 0 : std::prev(after)->floor;
-}
-
 std::int64_t HighSince(const GroupTopicMemory& memory, Time from) {
   std::int64_t high = 0;
   for (const LagSample& sample : memory.history) {

@@ -22,9 +22,6 @@ struct Low {
 };
 std::optional<Low> LowIn(const GroupTopicMemory& memory, Time from, Time to);
 
-// The floor of the last sample that had ended by then, or zero.
-std::int64_t FloorAt(const GroupTopicMemory& memory, Time time);
-
 // The greatest backlog of the samples that ended after `from`.
 std::int64_t HighSince(const GroupTopicMemory& memory, Time from);
 

@@ -64,6 +64,8 @@ TEST(Absence, CatchingUpAtOnceAfterAnOutageIsNoSkip) {
       Simulation sim;
       SimTopic& topic = sim.Topic("orders");
       SimGroup& group = sim.Group("billing", {.speed = 1e6, .commit_every = 15s});
+      // One partition's backlog says nothing about the speed on the others.
+      group.PoisonAt(5min);
       sim.KafkaDownAt(start, 20min, sessions_expire).Run(start + 1min);
       while (sim.kafka() != KafkaState::kUp) sim.Run(1s);
       for (SimPartition& partition : topic.partitions) partition.Append(20'000, sim.now());
