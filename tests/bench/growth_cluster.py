@@ -12,7 +12,7 @@ from harness import wire
 from harness.kafka import Kafka
 from harness.odd_member import OddMember
 from harness.system import eventually
-from monitors import lagwatch
+from monitors import Monitor, lagwatch
 
 GROUPS, TOPICS_EACH, READERS = (2000, 20_000), (50, 500), 50
 MODES = {"auto": "tail on", "never": "tail off"}
@@ -42,18 +42,22 @@ def _growths(what: str, by_size: dict[int, dict[str, tuple[float, float]]]) -> I
             yield Growth(f"{what}, {mode}, {cost}", unit, figures)
 
 
+def _mean_poll(sidecar: Monitor) -> float:
+    names = [f"lagwatch_poll_duration_seconds_{name}" for name in ("sum", "count")]
+    before = [sidecar.value(name) for name in names]
+    time.sleep(SWEEP * SIDECAR_INTERVAL)
+    seconds, polls = (sidecar.value(x) - then for x, then in zip(names, before, strict=True))
+    return 1000 * seconds / polls
+
+
 def _poll_of_a_sidecar(kafka: Kafka, mode: str) -> float:
     """Its mean duration in milliseconds, most of which is the broker's."""
     flags = ["--group=app", f"--offsets-topic={mode}"]
     with lagwatch("", kafka, SIDECAR_INTERVAL, *flags) as monitor:
         ready = "lagwatch_offsets_topic_up" if mode == "auto" else "kafka_consumergroup_members"
         eventually(lambda: monitor.value(ready), 60, monitor.output)
-        time.sleep(5 * SIDECAR_INTERVAL)
-        names = [f"lagwatch_poll_duration_seconds_{name}" for name in ("sum", "count")]
-        before = [monitor.value(name) for name in names]
-        time.sleep(SWEEP * SIDECAR_INTERVAL)
-        seconds, polls = (monitor.value(x) - then for x, then in zip(names, before, strict=True))
-        return 1000 * seconds / polls
+        # The least, since a broker that has yet to warm up would hide any growth.
+        return min(_mean_poll(monitor) for _ in range(5))
 
 
 def more_groups(folder: Path) -> Iterator[Growth]:

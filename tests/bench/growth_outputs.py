@@ -42,6 +42,7 @@ def push(kafka: Kafka, count: int) -> tuple[float, float]:
                 waits.append(arrival(front, group) - began)
             # So that no request is cut off while the receiver holds it.
             front.delay = 0
+            time.sleep(0.5)
             monitor.stop()
             return cost, statistics.mean(waits)
 
