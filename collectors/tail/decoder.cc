@@ -202,6 +202,8 @@ std::string HostOf(std::string_view host) {
 }
 
 void DecodeAssignment(std::string_view bytes, Member& member) {
+  // What is readable here must be safe for librdkafka too, which fails on a longer list.
+  constexpr std::size_t kLongestList = 100'000;
   if (bytes.empty()) return;
   Wire wire(bytes);
   bool sound = wire.Read<std::int16_t>() >= 0 && Wire(wire).Read<std::int32_t>() >= 0;
@@ -209,11 +211,11 @@ void DecodeAssignment(std::string_view bytes, Member& member) {
     const Name name(wire.String());
     sound = sound && Wire(wire).Read<std::int32_t>() >= 0;
     std::vector<PartitionId> partitions = ReadPartitions(wire);
-    sound = sound && IsTopicName(name.view()) &&
+    sound = sound && IsTopicName(name.view()) && partitions.size() <= kLongestList &&
             std::ranges::all_of(partitions, [](PartitionId id) { return id >= 0; });
     member.assignment.push_back({.name = name, .partitions = std::move(partitions)});
   });
-  member.unreadable = !sound || !wire.ok();
+  member.unreadable = !sound || !wire.ok() || member.assignment.size() > kLongestList;
   if (member.unreadable) member.assignment.clear();
   Normalize(member.assignment);
 }

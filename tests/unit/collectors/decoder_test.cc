@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <format>
 #include <fstream>
 #include <random>
 
@@ -64,6 +65,21 @@ TEST(Decoder, AnAssignmentInAnotherFormatIsUnreadableAndEmpty) {
   DecodeAssignment(FromHex(orders + "000000020000000300000001"), sound);
   EXPECT_FALSE(sound.unreadable);
   EXPECT_THAT(sound.assignment.at(0).partitions, testing::ElementsAre(1, 3));
+}
+
+TEST(Decoder, AnAssignmentThatIsTooLongForLibrdkafkaIsUnreadable) {
+  const auto unreadable = [](const std::string& head, const std::string& item, int count) {
+    std::string bytes = FromHex(std::format("{}{:08x}", head, count));
+    const std::string each = FromHex(item);
+    for (int i = 0; i < count; ++i) bytes += each;
+    Member member;
+    DecodeAssignment(bytes, member);
+    return member.unreadable;
+  };
+  for (const int count : {100'000, 100'001}) {
+    EXPECT_EQ(unreadable("000000000001000161", "00000000", count), count > 100'000) << "partitions";
+    EXPECT_EQ(unreadable("0000", "00016100000000", count), count > 100'000) << "topics";
+  }
 }
 
 TEST(Decoder, ReadsWhatRealBrokersWrote) {
