@@ -234,7 +234,13 @@ bool Groups::TakeClassicGroups(const rd_kafka_group_list& list, Time at) {
     }
     // It shows every group that is not classic as dead.
     if (group.err == RD_KAFKA_RESP_ERR_NO_ERROR && std::string_view(group.state) != "Dead") {
-      known->TakeMembers(DescriptionOf(group, context_.names), at);
+      Description description = DescriptionOf(group, context_.names);
+      // Only while the assignments that were just seen to be safe are unlikely to have changed.
+      if (!calls_.Lags(group.broker.id) && known->TakeTurnToAskForInstanceIds(description)) {
+        calls_.Add(group.broker.id, DescribeConsumerGroup(known->group().name));
+      } else {
+        known->TakeMembers(std::move(description), at);
+      }
     } else if (denied && !known->denied()) {
       known->RefuseMembers(context_);
     } else if (group.err == RD_KAFKA_RESP_ERR_NO_ERROR || SaysNoSuchGroup(group.err)) {

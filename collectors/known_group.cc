@@ -1,5 +1,7 @@
 #include "collectors/known_group.h"
 
+#include <set>
+
 #include "collectors/kafka_hash.h"
 
 namespace lagwatch {
@@ -10,6 +12,12 @@ constexpr int kListsUntilGone = 3;
 // A group that falls silent on the only partition that is followed may have moved to another. It is
 // polled after this many polls, then after twice as many, until the sweep takes over.
 constexpr int kQuietPolls = 3;
+
+template <typename Members>
+const Member* MemberWithId(const Members& members, const std::string& id) {
+  const auto at = std::ranges::lower_bound(members, id, {}, &Member::id);
+  return at != members.end() && at->id == id ? &*at : nullptr;
+}
 
 // `newer` wins where both have a partition.
 void Merge(std::vector<TopicCommits>& topics, const Name& name, std::span<const Commit> newer) {
@@ -184,12 +192,35 @@ void KnownGroup::TakeMembers(Description description, Time at) {
   for (Member& member : description.members) {
     const auto known = instance_ids_.find(member.id);
     if (known != instance_ids_.end()) member.instance_id = known->second;
+    const Member* before = MemberWithId(group_.members, member.id);
+    if (before != nullptr && !member.instance_id) member.instance_id = before->instance_id;
+    was_unreadable_ = was_unreadable_ || member.unreadable;
   }
+  asked_for_instance_ids_ = false;
   group_.members.Assign(std::move(description.members));
   group_.state = description.state;
   group_.assignor = std::move(description.assignor);
   group_.described_at = members_asked_at_ = at;
   if (group_.state != listed_state_) relist_ = true;
+}
+
+bool KnownGroup::TakeTurnToAskForInstanceIds(const Description& description) {
+  const std::vector<Member>& members = description.members;
+  // The call that gives them can crash on an assignment that is not in the usual format.
+  if (was_unreadable_ || std::ranges::any_of(members, &Member::unreadable)) return false;
+  if (asked_for_instance_ids_ || trust_.trusted() || group_.state != GroupState::kStable ||
+      description.state != GroupState::kStable) {
+    return false;
+  }
+  std::set<std::string_view> gone;
+  for (const Member& member : group_.members) {
+    if (MemberWithId(members, member.id) == nullptr) gone.insert(member.client_id);
+  }
+  asked_for_instance_ids_ = std::ranges::any_of(members, [&](const Member& member) {
+    return !member.instance_id && gone.contains(member.client_id) &&
+           MemberWithId(group_.members, member.id) == nullptr;
+  });
+  return asked_for_instance_ids_;
 }
 
 bool KnownGroup::MayFetch(const Context& context) const {

@@ -53,6 +53,9 @@ class KnownGroup {
   bool CarryMembers();
   bool MayDescribe(const Context& context) const;
   void TakeMembers(Description description, Time at);
+  // Whether a description without instance ids shows a member in another's place, which is a
+  // rebalance or not according to those ids. True counts as having asked for them.
+  bool TakeTurnToAskForInstanceIds(const Description& description);
   void RefuseMembers(const Context& context) { members_denied_.Refuse(context); }
   bool members_denied() const { return members_denied_.refused(); }
 
@@ -89,6 +92,8 @@ class KnownGroup {
   Time members_changed_at_;  // As far as the tail can tell.
   std::optional<Time> members_asked_at_;
   std::map<std::string, std::string> instance_ids_;  // By member id, from the last generation.
+  bool asked_for_instance_ids_ = false;              // Since members were last taken.
+  bool was_unreadable_ = false;                      // An assignment, at any time.
   Backoff members_denied_;
 
   Time sweep_due_;

@@ -16,7 +16,8 @@ struct Description {
   std::vector<Member> members;  // By id.
 };
 
-// Of a KIP-848 group, whose assignments the broker writes.
+// Of a KIP-848 group, whose assignments the broker writes, or of one whose assignments are
+// readable.
 Description DescriptionOf(const rd_kafka_ConsumerGroupDescription_t* group, NameTable& names);
 
 // Of a classic group, whose assignments are whatever bytes its leader chose.

@@ -10,7 +10,9 @@ namespace {
 const std::string& IdOf(const TrackedMember& tracked) { return tracked.member.id; }
 
 bool SameProcess(const Member& a, const Member& b) {
-  if (a.instance_id || b.instance_id) return a.instance_id == b.instance_id;
+  // An instance id that equals the client id can go unseen until its member is replaced.
+  if (a.instance_id || b.instance_id)
+    return a.instance_id.value_or(a.client_id) == b.instance_id.value_or(b.client_id);
   return a.client_id == b.client_id && a.host == b.host;
 }
 

@@ -114,6 +114,42 @@ TEST_F(Trust, OnlyAGroupThatCommitsWithinEachFetchOutrunsTheTail) {
   }
 }
 
+// The member `id` of a process whose instance id, if it has one, is its client id too.
+Description Pod(const std::string& id, bool unreadable = false) {
+  Member member = {.id = id, .client_id = "pod-0"};
+  member.unreadable = unreadable;
+  return {.state = GroupState::kStable, .members = {member}};
+}
+
+TEST_F(Trust, WithoutTheTailInstanceIdsAreAskedForOnceAfterASwap) {
+  known.TakeMembers(Pod("first"), now);
+  EXPECT_FALSE(known.TakeTurnToAskForInstanceIds(Pod("first")));
+  EXPECT_TRUE(known.TakeTurnToAskForInstanceIds(Pod("second")));
+  EXPECT_FALSE(known.TakeTurnToAskForInstanceIds(Pod("second"))) << "that call may have failed";
+
+  Description answer = Pod("second");
+  answer.members[0].instance_id = "pod-0";
+  known.TakeMembers(answer, now);
+  known.TakeMembers(Pod("second"), now);
+  EXPECT_EQ(known.group().members[0].instance_id, "pod-0");
+  EXPECT_TRUE(known.TakeTurnToAskForInstanceIds(Pod("third")));
+}
+
+TEST_F(Trust, TheTailGivesInstanceIdsWithNoCall) {
+  Poll(10);
+  Fetch(10);
+  known.TakeMembers(Pod("first"), now);
+  EXPECT_FALSE(known.TakeTurnToAskForInstanceIds(Pod("second")));
+}
+
+TEST_F(Trust, AGroupThatEverHadAnUnreadableAssignmentIsNotAskedForInstanceIds) {
+  known.TakeMembers(Pod("first"), now);
+  EXPECT_FALSE(known.TakeTurnToAskForInstanceIds(Pod("second", true)));
+  known.TakeMembers(Pod("second", true), now);
+  known.TakeMembers(Pod("third"), now);
+  EXPECT_FALSE(known.TakeTurnToAskForInstanceIds(Pod("fourth")));
+}
+
 TEST(TailPosition, CoversOnlyWhatItHasReached) {
   const Time start(1000h);
   TailPosition position({.offset = 100, .at = start}, start);

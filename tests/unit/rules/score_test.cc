@@ -85,6 +85,23 @@ TEST_F(NamedFault, DuplicateInstanceId) {
   EXPECT_THAT(Pages(), ElementsAre("KafkaConsumerRebalanceLoop:duplicate_instance_id"));
 }
 
+TEST_F(NamedFault, AnInstanceIdThatShowsOnlyOnceItsMemberIsReplacedIsNoRebalance) {
+  bool shown = false;
+  sim.tailed = false;
+  sim.tamper = [&](Snapshot& snapshot) {
+    if (shown) return;
+    std::vector<Member> members = snapshot.groups[0].members.Copy();
+    for (Member& member : members) member.instance_id.reset();
+    snapshot.groups[0].members.Assign(std::move(members));
+  };
+  SimGroup& group = Begin({.members = 1, .static_members = true});
+  const std::int64_t before = sim.report().groups[0].membership.rebalances;
+  shown = true;
+  group.Replace(0);
+  EXPECT_THAT(Pages(), testing::IsEmpty());
+  EXPECT_EQ(sim.report().groups[0].membership.rebalances, before);
+}
+
 TEST_F(NamedFault, Coordinator) {
   SimGroup& group = Begin();
   sim.Every(4min, [&] {
