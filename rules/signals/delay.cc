@@ -42,12 +42,12 @@ void FollowLevel(const GroupFacts& group, const TopicFacts& topic, DelayMemory& 
 void FollowBaseline(const GroupFacts& group, const TopicFacts& topic, GroupTopicMemory& memory) {
   const Cycle& cycle = group.cycle;
   std::optional<Baseline>& next = memory.next_baseline;
-  if (topic.delay > topic.usual_delay + cycle.Of(kMoment) || topic.standing) {
-    next.reset();
-  } else if (!next || cycle.now() - next->at >= cycle.Of(kBaselinePeriod)) {
-    if (next) memory.baseline = next;
-    next = {.at = cycle.now(), .input_rate = topic.input_rate, .members = topic.members};
-  }
+  if (topic.late || topic.standing) return next.reset();
+  // A group that has no delay at either end of a period has kept up, whatever it had in between.
+  if (topic.delay > topic.usual_delay + cycle.Of(kMoment)) return;
+  if (next && cycle.now() - next->at < cycle.Of(kBaselinePeriod)) return;
+  if (next) memory.baseline = next;
+  next = {.at = cycle.now(), .input_rate = topic.input_rate, .members = topic.members};
 }
 
 }  // namespace

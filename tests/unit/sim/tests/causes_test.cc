@@ -88,6 +88,11 @@ TEST_P(NamedCause, FewerMembers) {
   EXPECT_THAT(sim, Fires(kLagGrowing, "fewer_members"));
 }
 
+TEST_P(NamedCause, FewerMembersInAGroupThatIsOftenALittleLate) {
+  sim.Group("billing", {.speed = 90}).PauseEvery(2min, 35s).StopOneAt(1h, 1).StopOneAt(1h, 2);
+  EXPECT_THAT(sim.Run(90min), Fires(kLagGrowing, "fewer_members"));
+}
+
 TEST_P(NamedCause, NotCatchingUpFollowsSlowConsumersInOneAlert) {
   SimGroup& group = sim.Group("billing").SpeedAt(1h, 8).SpeedAt(85min, 100);
   sim.At(85min, [&] { group.spec.delay = 20min; });
