@@ -147,7 +147,7 @@ def mirrored_offsets(stage: Stage) -> None:
     """As MirrorMaker writes them: from outside the group, now and then, and a little behind."""
     stage.rate(10)
     while True:
-        stage.commit(max(0, stage.kafka.end_offset(stage.name) - 20))
+        stage.commit(max(0, stage.kafka.end_offset(stage.name) - 10))
         stage.wait(3)
 
 
