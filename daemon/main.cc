@@ -32,8 +32,10 @@ std::size_t EndOfName(const std::string& argument) {
 }
 
 Value TextFrom(const std::string& flag, std::string key, std::string text) {
-  return {
-      .kind = Value::Kind::kText, .origin = flag, .key = std::move(key), .text = std::move(text)};
+  return {.kind = Value::Kind::kText,
+          .origin = Origin(flag),
+          .key = std::move(key),
+          .text = std::move(text)};
 }
 
 void AddSetting(CLI::App& app, const ConfigKey& key, std::vector<Value>& flags) {
@@ -44,7 +46,7 @@ void AddSetting(CLI::App& app, const ConfigKey& key, std::vector<Value>& flags) 
       Say(key.fallback.empty() ? "{}" : "{} Default: {}", key.help, key.fallback);
   const auto take = [&flags, flag, name,
                      list = key.shape == ConfigKey::Shape::kList](const CLI::results_t& texts) {
-    Value value = list ? Value{.kind = Value::Kind::kList, .origin = flag, .key = name}
+    Value value = list ? Value{.kind = Value::Kind::kList, .origin = Origin(flag), .key = name}
                        : TextFrom(flag, name, texts.back());
     for (const std::string& text : list ? texts : CLI::results_t())
       value.items.push_back(TextFrom(flag, "", text));
@@ -65,7 +67,7 @@ void AddSetting(CLI::App& app, const ConfigKey& key, std::vector<Value>& flags) 
 }
 
 Value PropertiesFrom(const std::vector<std::string>& pairs) {
-  Value map = {.kind = Value::Kind::kMap, .origin = "-X", .key = "kafka"};
+  Value map = {.kind = Value::Kind::kMap, .origin = Origin("-X"), .key = "kafka"};
   for (const std::string& pair : pairs) {
     const std::size_t equals = EndOfName(pair);
     if (equals == std::string::npos || pair[equals] != '=') map.Fail("takes key=value");

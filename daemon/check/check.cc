@@ -27,12 +27,13 @@ Duration FitToLook(const CheckOptions& options, ConfigSources& sources) {
   const auto fall_back = [&](const char* key, Duration value) {
     if (!flag(key)) {
       sources.flags.push_back({.kind = Value::Kind::kText,
-                               .origin = "--for",
+                               .origin = Origin("--for"),
                                .key = key,
                                .text = std::to_string(value.count()) + "ms"});
     }
   };
-  const Value typed = {.kind = Value::Kind::kText, .origin = "--for", .text = options.look_for};
+  const Value typed = {
+      .kind = Value::Kind::kText, .origin = Origin("--for"), .text = options.look_for};
   const Duration look = options.look_for.empty() ? 4 * flag("window").value_or(15s) : typed.Time();
   // With a shorter window, the clients' default of a commit every 5 s would look like trouble.
   fall_back("window", std::clamp<Duration>(look / 4, 15s, 5min));

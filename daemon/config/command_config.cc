@@ -67,7 +67,7 @@ Entries ParseProperties(const std::string& text, const std::string& path) {
     RE2::FullMatch(std::exchange(logical, {}), kEntry, &key, &value);
     key = Unescape(key);
     entries[key] = {.kind = Value::Kind::kText,
-                    .origin = path + ":" + std::to_string(first),
+                    .origin = Origin(path).AtLine(first),
                     .path = key,
                     .key = key,
                     .text = Unescape(value)};

@@ -148,7 +148,7 @@ void ReadRules(const Settings& settings, Config& config) {
   rules.window = settings["window"].Time();
   if (rules.interval < 100ms) settings["interval"].Fail("must be at least 100ms");
   if (rules.window < 3 * rules.interval || rules.window > 24h) {
-    settings[settings["window"].origin == "default" ? "interval" : "window"].Fail(
+    settings[settings["window"].origin.Text() == "default" ? "interval" : "window"].Fail(
         Say("the window ({}) must be from three intervals ({} each) to 24h", rules.window,
             rules.interval));
   }
@@ -183,7 +183,7 @@ Config LoadConfig(const ConfigSources& sources) {
   Settings settings(sources);
   Config config;
   for (const Value& value : settings.all().items) {
-    if (value.origin != "default") config.given.push_back(value.key);
+    if (value.origin.Text() != "default") config.given.push_back(value.key);
   }
   if (!settings.file().empty()) config.files.push_back(settings.file());
   config.log_level = static_cast<LogSeverity>(std::array{0, 1, 2, 2, 3}.at(

@@ -30,7 +30,7 @@ bool IsStream(const std::string& path) {
 
 std::string ConfigFiles::Read(const std::string& named) {
   const std::string path = locate_(named);
-  const Value file = {.origin = path};
+  const Value file = {.origin = Origin(path)};
   std::string text = IsStream(path) ? DecodeText(Drain(path, file).bytes) : ReadTextFile(path);
   if (!text.empty()) {
     filled_.insert(path);

@@ -59,7 +59,8 @@ class Translation {
   void Run() {
     if (On("use.consumelag.zookeeper"))
       Of("use.consumelag.zookeeper").Fail("offsets in ZooKeeper are not supported");
-    Value servers = {.kind = Value::Kind::kList, .origin = "--kafka.server", .key = "brokers"};
+    Value servers = {
+        .kind = Value::Kind::kList, .origin = Origin("--kafka.server"), .key = "brokers"};
     for (auto [at, end] = given_.equal_range("kafka.server"); at != end; ++at)
       servers.items.push_back(Make("kafka.server", "", at->second));
     const bool has_own = OutsideFile(sources_, "brokers") || OutsideFile(sources_, "config");
@@ -90,11 +91,16 @@ class Translation {
   using Renames = std::vector<std::pair<std::string, std::string>>;
 
   static Value Make(const std::string& flag, const std::string& key, std::string text) {
-    return {.kind = Value::Kind::kText, .origin = "--" + flag, .key = key, .text = std::move(text)};
+    return {.kind = Value::Kind::kText,
+            .origin = Origin("--" + flag),
+            .key = key,
+            .text = std::move(text)};
   }
   static Value MapOf(const std::string& flag, const std::string& key, std::vector<Value> items) {
-    return {
-        .kind = Value::Kind::kMap, .origin = "--" + flag, .key = key, .items = std::move(items)};
+    return {.kind = Value::Kind::kMap,
+            .origin = Origin("--" + flag),
+            .key = key,
+            .items = std::move(items)};
   }
   Value Of(const std::string& flag, const std::string& variable = "") const {
     const auto [first, end] = given_.equal_range(flag);

@@ -89,7 +89,8 @@ std::vector<Value> SalvageFlags(const std::vector<std::string>& arguments) {
       text = arguments[i + 1];
     }
     const auto put = [&](const char* key, const std::string& value) {
-      flags.push_back({.kind = Value::Kind::kText, .origin = flag, .key = key, .text = value});
+      flags.push_back(
+          {.kind = Value::Kind::kText, .origin = Origin(flag), .key = key, .text = value});
     };
     if (flag == "--sidecar") put("sidecar", text.value_or("true"));
     if (flag == "--no-sidecar") put("sidecar", "false");

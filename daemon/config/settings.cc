@@ -16,7 +16,7 @@ std::optional<Value> FromVariable(const ConfigSources& sources, std::string_view
   const std::string& text = found->second;
   const auto spec = std::ranges::find(ConfigKeys(), key, &ConfigKey::name);
   const auto shape = spec == ConfigKeys().end() ? ConfigKey::Shape::kOne : spec->shape;
-  Value value = {.kind = Value::Kind::kText, .origin = name, .text = text};
+  Value value = {.kind = Value::Kind::kText, .origin = Origin(name), .text = text};
   // An IPv6 address also starts with a bracket.
   if (shape == ConfigKey::Shape::kTree ||
       (shape == ConfigKey::Shape::kList && text.starts_with('[') && text.ends_with(']'))) {
@@ -53,8 +53,9 @@ Settings::Settings(const ConfigSources& sources) : files_(sources.files) {
   file.Map(names);
 
   for (const ConfigKey& key : ConfigKeys()) {
-    Value value = {
-        .origin = "default", .key = std::string(key.name), .text = std::string(key.fallback)};
+    Value value = {.origin = Origin("default"),
+                   .key = std::string(key.name),
+                   .text = std::string(key.fallback)};
     if (!key.fallback.empty()) value.kind = Value::Kind::kText;
     const auto take = [&](Value layer) {
       if (layer.kind == Value::Kind::kNull) return;

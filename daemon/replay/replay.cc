@@ -54,8 +54,10 @@ int RunReplay(const ReplayOptions& options, ConfigSources sources, std::ostream&
   const Time to = TimeOf("--to", options.to, Time::max(), segments, clock);
   sources.needs_brokers = false;
   // The recording's own interval is used. This one only has to suit any window.
-  sources.flags.push_back(
-      {.kind = Value::Kind::kText, .origin = "--interval", .key = "interval", .text = "100ms"});
+  sources.flags.push_back({.kind = Value::Kind::kText,
+                           .origin = Origin("--interval"),
+                           .key = "interval",
+                           .text = "100ms"});
   // The flag --group only selects. As a setting, it would also mean `expect: always` and no
   // cluster alerts, which the daemon that made the recording did not have.
   const NameFilter groups = LoadConfig(sources).collector.groups;
@@ -65,7 +67,7 @@ int RunReplay(const ReplayOptions& options, ConfigSources sources, std::ostream&
   std::vector<Judge> judges = {Judge(LoadConfig(sources), selection)};
   if (!options.compare.empty()) {
     sources.flags.insert(sources.flags.begin(), {.kind = Value::Kind::kText,
-                                                 .origin = "--compare",
+                                                 .origin = Origin("--compare"),
                                                  .key = "config",
                                                  .text = options.compare});
     judges.emplace_back(LoadConfig(sources), selection);

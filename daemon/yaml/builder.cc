@@ -10,10 +10,10 @@ namespace {
 constexpr std::size_t kMostDepth = 16;
 // Room for 100,000 values, or 20,000 overrides. A sidecar with 96 MiB must be able to hold this
 // much beside the parser's tokens and its running config.
-constexpr std::size_t kMostMebibytes = 24;
+constexpr std::size_t kMostMebibytes = 20;
 
 std::size_t SizeOf(const Value& value) {
-  return sizeof(Value) + value.origin.size() + value.path.size() + value.key.size();
+  return sizeof(Value) + value.path.size() + value.key.size();
 }
 
 std::string PathIn(const Value& parent, const std::string& key) {
@@ -80,8 +80,8 @@ bool ValueBuilder::AwaitsKey() const {
   return !open_.empty() && open_.back().value.kind == Value::Kind::kMap && !open_.back().key;
 }
 
-std::string ValueBuilder::OriginOf(const YAML::Mark& mark) const {
-  return file_ + ":" + std::to_string(std::max(mark.line, 0) + 1);
+Origin ValueBuilder::OriginOf(const YAML::Mark& mark) const {
+  return file_.AtLine(std::max(mark.line, 0) + 1);
 }
 
 std::string ValueBuilder::NextPath() const {

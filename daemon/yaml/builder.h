@@ -17,7 +17,7 @@ namespace lagwatch {
 
 class ValueBuilder : public YAML::EventHandler {
  public:
-  explicit ValueBuilder(std::string file) : file_(std::move(file)) {}
+  explicit ValueBuilder(std::string_view file) : file_(file) {}
 
   // The document, or those of its top-level keys that are whole. Call it once.
   Value Take();
@@ -52,7 +52,7 @@ class ValueBuilder : public YAML::EventHandler {
   };
 
   bool AwaitsKey() const;
-  std::string OriginOf(const YAML::Mark& mark) const;
+  Origin OriginOf(const YAML::Mark& mark) const;
   std::string NextPath() const;
   Value Begin(Value::Kind kind, const YAML::Mark& mark, const std::string& tag);
   void Finish(Value value, YAML::anchor_t anchor);
@@ -60,7 +60,7 @@ class ValueBuilder : public YAML::EventHandler {
   void CopyContent(const Value& from, Value& to, std::size_t depth);
   void Spend(const Value& value, std::size_t bytes);
 
-  std::string file_;
+  Origin file_;
   std::optional<Value> document_;
   std::vector<Collection> open_;
   std::map<YAML::anchor_t, Value> anchors_;

@@ -115,7 +115,7 @@ std::string DecodeText(std::string bytes) {
 }
 
 std::string ReadTextFile(const std::string& path) {
-  const Value file = {.origin = path};
+  const Value file = {.origin = Origin(path)};
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) file.Fail("is a folder, not a file");
   std::ifstream in(path, std::ios::binary);

@@ -73,8 +73,19 @@ std::optional<Duration> ParseDuration(std::string_view text) {
   return seconds < 1e9 ? std::optional(FromSeconds(seconds)) : std::nullopt;
 }
 
+Origin Origin::AtLine(int line) const {
+  Origin origin = *this;
+  origin.line_ = line;
+  return origin;
+}
+
+std::string Origin::Text() const {
+  return std::string(source_.view()) + (line_ == 0 ? "" : ":" + std::to_string(line_));
+}
+
 void Value::Fail(std::string_view problem) const {
-  throw ConfigError(Printable(Say("{}: {}{}", origin, path.empty() ? "" : path + ": ", problem)));
+  throw ConfigError(
+      Printable(Say("{}: {}{}", origin.Text(), path.empty() ? "" : path + ": ", problem)));
 }
 
 const std::string& Value::Text() const {

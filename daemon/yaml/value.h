@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/name.h"
 #include "model/time.h"
 
 namespace lagwatch {
@@ -25,13 +26,28 @@ class ConfigError : public std::runtime_error {
 template <std::size_t Size>
 using Words = std::array<std::string_view, Size>;
 
+// "lagwatch.yaml:12", "--window" or "LAGWATCH_WINDOW". The values of a file share its name, so how
+// many fit in memory does not depend on its path.
+class Origin {
+ public:
+  Origin() = default;
+  explicit Origin(std::string_view source) : source_(source) {}
+
+  Origin AtLine(int line) const;
+  std::string Text() const;
+
+ private:
+  Name source_;
+  int line_ = 0;  // None.
+};
+
 struct Value {
   enum class Kind : std::uint8_t { kNull, kText, kList, kMap };
 
   Kind kind = Kind::kNull;
-  std::string origin;  // "lagwatch.yaml:12", "--window" or "LAGWATCH_WINDOW".
-  std::string path;    // "overrides[0].expect".
-  std::string key;     // In the map that holds it.
+  Origin origin;
+  std::string path;  // "overrides[0].expect".
+  std::string key;   // In the map that holds it.
   std::string text;
   std::vector<Value> items;  // Of a list or a map.
 

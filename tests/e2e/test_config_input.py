@@ -62,6 +62,15 @@ def test_a_large_config_loads_within_a_sidecars_memory(tmp_path, brokers, dump, 
     assert (outcome.status, outcome.error) == (0, "")
 
 
+def test_what_fits_does_not_depend_on_the_files_path(tmp_path):
+    given = bad_configs.Input(r"input:\d+: .*too many values", "group:\n" + "- a\n" * 200_000)
+    deep = tmp_path / ("a" * 250) / ("b" * 250)
+    deep.mkdir(parents=True)
+    near, far = bad_configs.check(tmp_path, given), bad_configs.check(deep, given)
+    assert bad_configs.is_refusal(given, far), far
+    assert far.error.replace(str(deep), str(tmp_path)) == near.error
+
+
 def test_a_reload_keeps_the_config_when_the_file_goes_bad(tmp_path, brokers):
     def replace(make):
         make(tmp_path / "next")

@@ -112,9 +112,8 @@ BAD: dict[str, Callable[[], Input]] = {
     "long list of pairs": lambda: Input(_BIG, _fill("[", "a: b,", "]")),
     "long run of quotes": lambda: Input("input:1: .*", _fill("[", '""', "]")),
     "long block list": lambda: Input(_BIG, _fill("group:\n", "-\n")),
-    # Each value holds the file's name, so under a short name this one just fits in memory.
     "long block map": lambda: Input(
-        f"{_BIG}|input:2: labels.a0: has no value", _fill("labels:\n", " a@:\n")
+        "input:2: labels.a0: has no value", _fill("labels:\n", " a@:\n")
     ),
     "long web config": lambda: Input(_BIG, _fill("[", "a,", "]"), _WEB, [_BROKERS]),
     "long variable": lambda: Input(

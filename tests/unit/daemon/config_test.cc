@@ -17,7 +17,7 @@ using testing::Not;
 using testing::ThrowsMessage;
 
 Value Flag(const std::string& key, const std::string& text) {
-  return {.kind = Value::Kind::kText, .origin = "--" + key, .key = key, .text = text};
+  return {.kind = Value::Kind::kText, .origin = Origin("--" + key), .key = key, .text = text};
 }
 
 Config Load(const std::string& text, ConfigSources sources = {},
