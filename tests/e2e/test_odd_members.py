@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 from harness import wire
+from harness.browser import Browser
 from harness.clients import Behaviour, Member, Traffic
 from harness.lagwatch import FAST, Lagwatch
 from harness.odd_member import NODE_CLIENT, ONE_BYTE, OddMember
@@ -128,6 +129,15 @@ def test_while_commits_keep_up_the_groups_are_healthy_and_named(world, scope):
     assert "plain" not in spot["message"]
     assert_sees(watch)
     assert watch.fired() == []
+
+
+def test_the_page_says_that_an_assignment_cannot_be_read(world, tmp_path):
+    page = f"http://127.0.0.1:{world.watches['tail'].port}/#/group/"
+    with Browser(tmp_path) as browser:
+        for name in ("a-byte", "plain"):
+            browser.open(page + name)
+            browser.await_text(world.watches["tail"].group(name)["members"][0]["client_id"])
+            assert ("cannot be read" in browser.text()) == (name in UNREADABLE), browser.text()
 
 
 def test_the_tail_reads_past_them(world):
