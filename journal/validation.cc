@@ -123,6 +123,8 @@ void Validate(const SnapshotDelta& delta) {
   RequireAscending(delta.head.gone_groups, std::identity());
   for (const Group& group : delta.head.groups) {
     Require(group.offsets_partition.value_or(0) >= 0, "a partition's number is negative");
+    RequireAscending(group.members, &Member::id);
+    for (const GroupRecord& record : group.records) RequireAscending(record.members, &Member::id);
     RequireByName(group.commits);
     for (const TopicCommits& topic : group.commits) RequireByPartition(topic.partitions);
   }

@@ -125,6 +125,11 @@ TEST(Validation, RefusesWhatTheRulesCouldNotIndex) {
   ExpectRefused(committing({{.partition = 1}, {.partition = 0}}), "out of order");
   ExpectRefused(committing({{.partition = -1}}), "negative");
   ExpectRefused(Snapshot{.groups = {{.offsets_partition = -1}}}, "negative");
+  for (const char* second : {"a", "b"}) {
+    const std::vector<Member> members = {{.id = "b"}, {.id = second}};
+    ExpectRefused(Snapshot{.groups = {{.members = SharedArray<Member>(members)}}}, "out of order");
+    ExpectRefused(Snapshot{.groups = {{.records = {{.members = members}}}}}, "out of order");
+  }
 }
 
 }  // namespace
