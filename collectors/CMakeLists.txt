@@ -1,3 +1,3 @@
 lagwatch_library(collectors lagwatch_model ext::rdkafka Threads::Threads)
-file(GLOB tail_sources CONFIGURE_DEPENDS tail/*.cc)
-target_sources(lagwatch_collectors PRIVATE ${tail_sources})
+file(GLOB parts CONFIGURE_DEPENDS */*.cc)
+target_sources(lagwatch_collectors PRIVATE ${parts})

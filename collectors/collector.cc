@@ -2,6 +2,7 @@
 
 #include "collectors/age_search.h"
 #include "collectors/groups.h"
+#include "collectors/look_back/past_collector.h"
 #include "model/phrase.h"
 
 namespace lagwatch {
@@ -25,6 +26,7 @@ class Collector::Impl {
     context_.poll_period = answered ? interval * (1 + (took / interval)) : interval;
     Snapshot snapshot = Fill();
     snapshot.tail = tail;
+    past_.Fill(wanted, credentials_, snapshot);
     // They are for the next snapshot, so that they are older than its commits.
     if (brokers_.known_to_client() && calls_.connected()) topics_.AskLogStarts(wanted, false);
     if (sweep_due_ <= context_.began) {
@@ -54,12 +56,13 @@ class Collector::Impl {
     if (options.interval != context_.options.interval) calls_.ForgetMeasurements();
     context_.options = std::move(options);
     tail_.reset();
-    groups_.DropUnwatched();
+    past_.Open(groups_.DropUnwatched());
   }
 
   void Interrupt() { interrupted_ = true; }
   const Problems& problems() const { return context_.problems; }
   const TailCounts& tail_counts() const { return tail_counts_; }
+  const LookBackCounts& look_back_counts() const { return past_.counts(); }
 
  private:
   // Makes a new client if there is none, if its credentials have changed on disk, or if it needs
@@ -193,7 +196,11 @@ class Collector::Impl {
     if (batch.state <= TailState::kUp && batch.error.empty()) return;
     std::string what = "The tail of __consumer_offsets is not keeping up.";
     if (!batch.error.empty()) what = Say("The tail of __consumer_offsets fails: {}.", batch.error);
-    if (batch.state == TailState::kDenied) what = "lagwatch lacks Read on __consumer_offsets.";
+    if (batch.state == TailState::kDenied) {
+      what =
+          "lagwatch lacks Read on __consumer_offsets, so it does not know the rhythms and "
+          "rebalances from before it started.";
+    }
     context_.problems.Note(
         {.reason = std::string(
              ToString(batch.state == TailState::kUp ? TailState::kFailing : batch.state)),
@@ -227,6 +234,7 @@ class Collector::Impl {
   void ForgetCluster() {
     topics_.Clear();
     groups_.Clear();
+    past_.Reset();
     tail_.reset();
   }
 
@@ -240,6 +248,7 @@ class Collector::Impl {
                     .all_topics = std::bind_front(&Topics::TakeAll, &topics_)}};
   Groups groups_{context_, calls_, brokers_, topics_};
   AgeSearch ages_{context_, calls_, topics_};
+  PastCollector past_{context_};
   std::optional<OffsetsTail> tail_;
   TailCounts tail_counts_;
   Credentials credentials_;
@@ -259,6 +268,7 @@ void Collector::LookUp(const Wanted& wanted, std::chrono::steady_clock::time_poi
 void Collector::Reconfigure(CollectorOptions options) { impl_->Reconfigure(std::move(options)); }
 void Collector::Interrupt() { impl_->Interrupt(); }
 TailCounts Collector::tail_counts() const { return impl_->tail_counts(); }
+LookBackCounts Collector::look_back_counts() const { return impl_->look_back_counts(); }
 
 std::vector<CollectorErrorCount> Collector::error_counts() const {
   std::vector<CollectorErrorCount> counts;

@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "collectors/look_back/counts.h"
 #include "collectors/options.h"
 #include "collectors/tail/decoder.h"
 #include "model/snapshot.h"
@@ -50,6 +51,7 @@ class Collector {
 
   std::vector<CollectorErrorCount> error_counts() const;
   TailCounts tail_counts() const;
+  LookBackCounts look_back_counts() const;
 
  private:
   class Impl;

@@ -23,9 +23,15 @@ void Groups::Clear() {
   all_denied_ = {};
 }
 
-void Groups::DropUnwatched() {
-  std::erase_if(groups_, [&](const auto& entry) { return !IsOurs(entry.first); });
+std::vector<Name> Groups::DropUnwatched() {
+  std::vector<Name> kept;
+  std::erase_if(groups_, [&](const auto& entry) {
+    const bool ours = IsOurs(entry.first);
+    (ours ? kept : released_).push_back(entry.second.group().name);
+    return !ours;
+  });
   sweep_due_ = {};
+  return kept;
 }
 
 // Shards split the groups by name alone, so each has one owner wherever its records really are.
@@ -192,11 +198,15 @@ void Groups::Settle(std::span<const Name> missing) {
   }
   // A group that the user named is shown even if Kafka has never heard of it.
   for (const std::string& name : context_.options.groups.literals) FindOrAdd(name);
-  if (complete_) missing = {};
-  for (const Name& name : missing.first(std::min(missing.size(), kMostMissing))) {
-    // Without metadata, a shard cannot tell which groups are its own.
-    if (brokers_.IsFresh() && FindOrAdd(name.view()) == nullptr) gone_.push_back(name);
+  // Without metadata, a shard cannot tell which groups are its own.
+  for (std::size_t i = 0; i < missing.size() && brokers_.IsFresh(); ++i) {
+    if (!IsOurs(missing[i].view())) {
+      released_.push_back(missing[i]);
+    } else if (!complete_ && i < kMostMissing) {
+      FindOrAdd(missing[i].view());
+    }
   }
+  if (complete_) missing = {};
 
   std::erase_if(groups_, [&](auto& entry) {
     auto& [name, known] = entry;
@@ -214,7 +224,8 @@ void Groups::Settle(std::span<const Name> missing) {
     if (ours && !gone) {
       return !known.listed_at() && !std::ranges::binary_search(missing, known.group().name);
     }
-    if (!complete_) gone_.push_back(known.group().name);
+    if (!ours) released_.push_back(known.group().name);
+    if (ours && !complete_) gone_.push_back(known.group().name);
     return true;
   });
 }

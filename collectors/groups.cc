@@ -6,14 +6,6 @@
 namespace lagwatch {
 namespace {
 
-// Gives KIP-848 assignments, which hold topic ids, their topics' names.
-void NameTopics(const std::map<std::string_view, Name>& names,
-                std::vector<TopicPartitions>& assignment) {
-  std::erase_if(assignment, [&](const auto& topic) { return !names.contains(topic.name.view()); });
-  for (TopicPartitions& topic : assignment) topic.name = names.at(topic.name.view());
-  std::ranges::sort(assignment, {}, &TopicPartitions::name);
-}
-
 // The least that holds for every partition, if all are covered and the topic is in use.
 std::optional<Coverage> CoverageOfAll(const TailBatch& batch,
                                       std::span<const PartitionOffsets> partitions) {
@@ -171,6 +163,9 @@ std::vector<std::string> Groups::Fill(Snapshot& snapshot) {
   std::ranges::sort(gone_);
   gone_.erase(std::ranges::unique(gone_).begin(), gone_.end());
   snapshot.gone_groups = std::exchange(gone_, {});
+  std::ranges::sort(released_);
+  released_.erase(std::ranges::unique(released_).begin(), released_.end());
+  snapshot.released_groups = std::exchange(released_, {});
   snapshot.unwatched = unwatched_;
   snapshot.unwatched.push_back({.reason = "denied", .count = denied});
 

@@ -18,7 +18,8 @@ class Groups {
 
   // group_list.cc
   void Clear();
-  void DropUnwatched();  // After a reload.
+  // After a reload. Returns the groups that are still watched, by name.
+  std::vector<Name> DropUnwatched();
   // Asks each broker that has not yet given, in this poll, the list that is needed.
   void AskLists();
   // One entry of a broker's list.
@@ -84,6 +85,7 @@ class Groups {
   std::optional<Time> exist_since_;
   bool complete_ = false;
   std::vector<Name> gone_;
+  std::vector<Name> released_;
   std::vector<UnwatchedGroups> unwatched_;
   Time sweep_due_;
   Backoff all_denied_;  // Describing every group at once was denied for some.

@@ -52,6 +52,10 @@ struct CollectorOptions {
   Shard shard;
   OffsetsTopicMode offsets_topic = OffsetsTopicMode::kAuto;
   Duration interval = std::chrono::seconds(10);
+  Duration window = std::chrono::minutes(5);
+  Duration look_back{};                           // How far. Zero: not at all.
+  Duration past_step = std::chrono::seconds(10);  // One commit of a partition is kept in each.
+  std::int64_t look_back_bytes = std::int64_t{256} << 20U;
 
   // Only named groups are watched, so only their topics are of interest.
   bool scoped() const { return groups.only_literals; }

@@ -7,6 +7,7 @@
 
 #include "collectors/collector.h"
 #include "daemon/check/check.h"
+#include "daemon/config/commands.h"
 #include "daemon/config/config.h"
 #include "daemon/config/kafka_exporter_flags.h"
 #include "daemon/config/salvage.h"
@@ -66,6 +67,53 @@ void AddSetting(CLI::App& app, const ConfigKey& key, std::vector<Value>& flags) 
   }
 }
 
+void AddSettings(CLI::App& app, Command command, std::vector<Value>& flags,
+                 std::vector<std::string>& properties) {
+  AddSetting(
+      app, {.name = "config", .shape = ConfigKey::Shape::kOne, .help = "A YAML file of settings."},
+      flags);
+  for (const ConfigKey& key : FlagsOf(command)) AddSetting(app, key, flags);
+  if (command == Command::kReplay) return;
+  app.add_option("-X", properties, "Any librdkafka property.")
+      ->allow_extra_args(false)
+      ->type_name("KEY=VALUE");
+}
+
+void AddOwnFlags(CLI::App& app, CheckOptions& check) {
+  app.description(
+      "Look at the groups and their past, print a diagnosis and exit with 0 (fine), 1 (warning), "
+      "2 (critical) or 3 (could not tell).");
+  app.add_option("--for", check.look_for,
+                 "How long to look, from now. By default, until the answer is clear, and for at "
+                 "most 1m.");
+  app.add_option("--url", check.url, "Ask the lagwatch that runs there.");
+  app.add_flag("--json", check.json, "Print JSON.");
+  app.add_flag("--all", check.all, "List every group.");
+}
+
+void AddOwnFlags(CLI::App& app, ReplayOptions& replay) {
+  app.description("Run the rules over a recording.");
+  app.add_option("PATH", replay.path, "A state folder, or an export.")->required();
+  app.add_option("--from", replay.from, "An RFC 3339 time, or a duration before the end.");
+  app.add_option("--to", replay.to, "Likewise.");
+  app.add_option("--compare", replay.compare, "Show what this config file would change.");
+  app.add_option("--export", replay.export_path, "Write the selection to this file.");
+  app.add_flag("--json", replay.json, "Print JSON.");
+}
+
+// The parser's own help would list every flag that the command accepts, with the daemon's defaults.
+template <typename Options>
+int PrintHelp(const std::string& name, Command command) {
+  CLI::App app("", "lagwatch " + name);
+  Options options;
+  std::vector<Value> flags;
+  std::vector<std::string> properties;
+  AddOwnFlags(app, options);
+  AddSettings(app, command, flags, properties);
+  std::cout << app.help();
+  return 0;
+}
+
 Value PropertiesFrom(const std::vector<std::string>& pairs) {
   Value map = {.kind = Value::Kind::kMap, .origin = Origin("-X"), .key = "kafka"};
   for (const std::string& pair : pairs) {
@@ -119,36 +167,15 @@ int Run(const std::vector<std::string>& arguments) {
                                         build.revision, KafkaLibraryVersion()));
   std::vector<Value> flags;
   std::vector<std::string> properties;
-  AddSetting(
-      app, {.name = "config", .shape = ConfigKey::Shape::kOne, .help = "A YAML file of settings."},
-      flags);
-  for (const ConfigKey& key : ConfigKeys()) {
-    if (key.has_flag) AddSetting(app, key, flags);
-  }
-  app.add_option("-X", properties, "Any librdkafka property.")
-      ->allow_extra_args(false)
-      ->type_name("KEY=VALUE");
+  AddSettings(app, Command::kServe, flags, properties);
 
   app.add_subcommand("serve", "Run the daemon. This is the default.");
   CheckOptions check;
-  CLI::App* check_command =
-      app.add_subcommand("check",
-                         "Look for a while, print a diagnosis and exit with 0 (fine), 1 (warning), "
-                         "2 (critical) or 3 (could not tell).");
-  check_command->add_option("--for", check.look_for, "How long to look. Default: 1m");
-  check_command->add_option("--url", check.url, "Ask the lagwatch that runs there, at once.");
-  check_command->add_flag("--json", check.json, "Print JSON.");
-  check_command->add_flag("--all", check.all, "List every group.");
+  CLI::App* check_command = app.add_subcommand("check");
+  AddOwnFlags(*check_command, check);
   ReplayOptions replay;
-  CLI::App* replay_command = app.add_subcommand("replay", "Run the rules over a recording.");
-  replay_command->add_option("PATH", replay.path, "A state folder, or an export.")->required();
-  replay_command->add_option("--from", replay.from,
-                             "An RFC 3339 time, or a duration before the end.");
-  replay_command->add_option("--to", replay.to, "Likewise.");
-  replay_command->add_option("--compare", replay.compare,
-                             "Show what this config file would change.");
-  replay_command->add_option("--export", replay.export_path, "Write the selection to this file.");
-  replay_command->add_flag("--json", replay.json, "Print JSON.");
+  CLI::App* replay_command = app.add_subcommand("replay");
+  AddOwnFlags(*replay_command, replay);
   CLI::App* config_command =
       app.add_subcommand("config", "Work with the settings.")->require_subcommand(1);
   config_command->add_subcommand("check", "Validate them, and print them with secrets hidden.");
@@ -175,6 +202,10 @@ int Run(const std::vector<std::string>& arguments) {
     for (const std::string& note : config.notes) std::cerr << Printable(note) << '\n';
     std::cout << PrintConfig(config);
     return 0;
+  } catch (const CLI::CallForHelp& asked) {
+    if (*check_command) return PrintHelp<CheckOptions>("check", Command::kCheck);
+    if (*replay_command) return PrintHelp<ReplayOptions>("replay", Command::kReplay);
+    return app.exit(asked);
   } catch (const CLI::Success& asked) {
     return app.exit(asked);
   } catch (const CLI::ParseError& error) {

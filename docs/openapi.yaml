@@ -236,7 +236,8 @@ components:
       type: object
       additionalProperties: false
       required: [name, abandoned, lag, lag_seconds, lag_seconds_lower_bound, input_rate, consume_rate,
-        catch_up_seconds, members_needed, commit_gap_seconds, commit_age_seconds, stuck_seconds, retention_headroom_seconds,
+        catch_up_seconds, members_needed, commit_gap_seconds, commit_age_seconds, progress_age_seconds, caught_up, stands,
+        stuck_seconds, retention_headroom_seconds,
         lost_records, skipped_records, rewound_records, history, partitions]
       properties:
         name: {type: string}
@@ -252,6 +253,11 @@ components:
         members_needed: {type: [integer, 'null']}
         commit_gap_seconds: {type: [number, 'null']}
         commit_age_seconds: {type: [number, 'null']}
+        progress_age_seconds:
+          type: [number, 'null']
+          description: Since a commit last moved on. Null if none is known to have.
+        caught_up: {type: boolean, description: Nothing is known to wait on any partition.}
+        stands: {type: boolean, description: Records have waited on a partition for well over the rhythm.}
         stuck_seconds: {type: [number, 'null']}
         retention_headroom_seconds: {type: [number, 'null']}
         lost_records: {type: integer}
@@ -415,6 +421,7 @@ components:
         verdicts: {type: object, additionalProperties: {type: integer}}
         groups_complete: {type: boolean}
         offsets_topic: {enum: ['off', starting, up, behind, denied, failing]}
+        look_back: {enum: ['off', reading, done, partial, unread]}
         blind_spots:
           type: array
           items:

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "journal/schema.h"
-#include "model/group.h"
-#include "model/topic.h"
+#include "model/snapshot.h"
 
 namespace lagwatch::schema {
 
@@ -32,6 +31,20 @@ constexpr auto kSchema<T> = std::tuple{
     Field(3, &T::host),         Field(4, &T::assignment),      Field(5, &T::target),
     Field(6, &T::poll_timeout), Field(7, &T::session_timeout), Field(8, &T::subscription),
     Field(9, &T::unreadable),
+};
+
+template <Is<Explanation> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::cause),  Field(1, &T::summary),    Field(2, &T::evidence),
+    Field(3, &T::advice), Field(4, &T::partitions),
+};
+
+template <Is<ActiveAlert> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::labels),
+    Field(1, &T::explanation),
+    Field(2, &T::starts_at),
+    Field(3, &T::ends_at),
 };
 
 }  // namespace lagwatch::schema

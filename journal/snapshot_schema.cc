@@ -89,6 +89,47 @@ constexpr auto kSchema<T> = std::tuple{
     Field(3, &T::asked_at), Field(4, &T::written_at),
 };
 
+template <Is<PartitionPast> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::partition),
+    Field(1, &T::commits),
+    Field(2, &T::committed_at),
+};
+
+template <Is<TopicPast> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::name),
+    Field(1, &T::partitions),
+};
+
+template <Is<GroupPast> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::name),       Field(1, &T::from),         Field(2, &T::until),
+    Field(3, &T::whole_from), Field(4, &T::steady_since), Field(5, &T::records),
+    Field(6, &T::topics),
+};
+
+template <Is<PastEnd> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::partition),
+    Field(1, &T::at),
+    Field(2, &T::offset),
+    Field(3, &T::next_at),
+};
+
+template <Is<LogPast> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::name),
+    Field(1, &T::ends),
+};
+
+template <Is<LookBack> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::state),
+    Field(1, &T::groups),
+    Field(2, &T::logs),
+};
+
 template <Is<Snapshot> T>
 constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::at),
@@ -106,6 +147,9 @@ constexpr auto kSchema<T> = std::tuple{
     Field(12, &T::blind_spots),
     Field(13, &T::read_every),
     Field(14, &T::gone_groups),
+    Field(15, &T::released_groups),
+    Field(16, &T::look_back),
+    Field(17, &T::active_alerts),
 };
 
 template <Is<SnapshotDelta> T>

@@ -7,24 +7,20 @@
 namespace lagwatch {
 namespace schema {
 
-template <Is<Explanation> T>
-constexpr auto kSchema<T> = std::tuple{
-    Field(0, &T::cause),  Field(1, &T::summary),    Field(2, &T::evidence),
-    Field(3, &T::advice), Field(4, &T::partitions),
-};
-
 template <Is<Alert> T>
 constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::kind),        Field(1, &T::severity),      Field(2, &T::group),
     Field(3, &T::topic),       Field(4, &T::labels),        Field(5, &T::explanation),
     Field(6, &T::phase),       Field(7, &T::pending_since), Field(8, &T::fired_at),
     Field(9, &T::resolved_at), Field(10, &T::causes),       Field(11, &T::unconfirmed),
+    Field(12, &T::released),
 };
 
 template <Is<AlertMemory> T>
 constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::alert),      Field(1, &T::bad_for),         Field(2, &T::unclear_for),
     Field(3, &T::firing_for), Field(4, &T::other_cause_for), Field(5, &T::covered),
+    Field(6, &T::recalled),   Field(7, &T::adopted_until),   Field(8, &T::found_again),
 };
 
 template <Is<PartitionMemory> T>
@@ -71,7 +67,7 @@ constexpr auto kSchema<T> = std::tuple{
     Field(15, &T::waiting_for),  Field(16, &T::stalled_for), Field(17, &T::silence),
     Field(18, &T::silence_age),  Field(19, &T::past_end),    Field(20, &T::highest),
     Field(21, &T::loss_doubted), Field(22, &T::least_lag),   Field(23, &T::former_gap),
-    Field(24, &T::read_rate),    Field(25, &T::carried),
+    Field(24, &T::read_rate),    Field(25, &T::carried),     Field(26, &T::unseen_wait),
 };
 
 template <Is<Rewind> T>
@@ -155,7 +151,8 @@ constexpr auto kSchema<T> = std::tuple{
     Field(3, &T::watched_for),  Field(4, &T::ran_for),        Field(5, &T::back_for),
     Field(6, &T::idle_for),     Field(7, &T::memberless_for), Field(8, &T::active_at),
     Field(9, &T::joined_at),    Field(10, &T::born_at),       Field(11, &T::absence),
-    Field(12, &T::catching_up), Field(13, &T::superseded),
+    Field(12, &T::catching_up), Field(13, &T::superseded),    Field(14, &T::ran_before),
+    Field(15, &T::proof_left),
 };
 
 template <Is<TimelineEvent> T>
@@ -230,7 +227,7 @@ constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::at),          Field(1, &T::metadata_at),      Field(2, &T::cluster_id),
     Field(3, &T::watched_for), Field(4, &T::knows_all_groups), Field(5, &T::incarnations),
     Field(6, &T::topics),      Field(7, &T::groups),           Field(8, &T::brokers),
-    Field(9, &T::alerts),
+    Field(9, &T::alerts),      Field(10, &T::to_adopt),        Field(11, &T::resolved),
 };
 
 template <Is<RecordedSettings> T>

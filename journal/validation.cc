@@ -69,6 +69,9 @@ void ValidateState(const RuleState& state) {
   RequireByName(state.topics);
   RequireByName(state.groups);
   ValidateAlerts(state.alerts);
+  for (const Alert& alert : state.resolved) {
+    Require(alert.resolved_at.has_value(), "an alert has resolved at no time");
+  }
   for (const TopicMemory& topic : state.topics) {
     Require(topic.partitions.size() >= topic.layout.size(), "a topic lacks a partition");
     for (const PartitionMemory& partition : topic.partitions) {
@@ -88,6 +91,30 @@ void ValidateState(const RuleState& state) {
       RequireByPartition(topic.commits);
       RequireByPartition(topic.ages);
     }
+  }
+}
+
+void ValidateRecords(const std::vector<GroupRecord>& records) {
+  for (const GroupRecord& record : records) RequireAscending(record.members, &Member::id);
+}
+
+void ValidateLookBack(const LookBack& look_back) {
+  RequireByName(look_back.groups);
+  RequireByName(look_back.logs);
+  for (const GroupPast& group : look_back.groups) {
+    ValidateRecords(group.records);
+    RequireByName(group.topics);
+    for (const TopicPast& topic : group.topics) {
+      RequireByPartition(topic.partitions);
+      for (const PartitionPast& partition : topic.partitions) {
+        Require(!partition.commits.empty(), "a partition's past is empty");
+        Require(std::ranges::is_sorted(partition.commits, {}, &Reading::at),
+                "a record is out of order");
+      }
+    }
+  }
+  for (const LogPast& log : look_back.logs) {
+    RequireAscending(log.ends, [](const PastEnd& end) { return std::pair(end.partition, end.at); });
   }
 }
 
@@ -121,10 +148,12 @@ void Validate(const SnapshotDelta& delta) {
   RequireAscending(delta.gone_topics, std::identity());
   RequireAscending(delta.gone_groups, std::identity());
   RequireAscending(delta.head.gone_groups, std::identity());
+  RequireAscending(delta.head.released_groups, std::identity());
+  ValidateLookBack(delta.head.look_back);
   for (const Group& group : delta.head.groups) {
     Require(group.offsets_partition.value_or(0) >= 0, "a partition's number is negative");
     RequireAscending(group.members, &Member::id);
-    for (const GroupRecord& record : group.records) RequireAscending(record.members, &Member::id);
+    ValidateRecords(group.records);
     RequireByName(group.commits);
     for (const TopicCommits& topic : group.commits) RequireByPartition(topic.partitions);
   }

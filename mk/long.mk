@@ -4,7 +4,7 @@ FUZZ_SECONDS ?= 600
 # A run takes 10,000 seeds in a row, and shares none with an earlier one.
 SIM_SEED ?= $(shell date +%s)0000
 
-.PHONY: score score-sim chaos bench bench-limits bench-micro fuzz sanitize sanitize-address \
+.PHONY: score score-sim chaos bench bench-limits bench-look-back bench-micro fuzz sanitize sanitize-address \
 	sanitize-thread test-versions test-peer
 
 score: lagwatch test-tools
@@ -23,6 +23,9 @@ bench: lagwatch test-tools
 
 bench-limits: lagwatch test-tools
 	$(PYTHON) -u tests/bench/limits.py $(BENCH_ARGS)
+
+bench-look-back: lagwatch test-tools
+	$(PYTHON) -u tests/bench/look_back.py
 
 bench-micro: $(BUILD)/build.ninja
 	$(NINJA) -C $(BUILD) micro_bench

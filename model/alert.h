@@ -48,9 +48,12 @@ struct Alert {
   std::optional<Time> resolved_at;
   // The causes that it has been given since it fired, in order. The last is `explanation.cause`.
   std::vector<std::string> causes;
-  // It fired before lagwatch was long away, and its subject has not been seen since. It is shown,
-  // but is not pushed: Alertmanager has let it expire, and would notify anew.
+  // It fired before lagwatch was long away, or in another process, and has not been seen to hold
+  // since. It is shown, but is not pushed: if it has ended in Alertmanager, that would notify anew.
   bool unconfirmed = false;
+  // It is resolved here only because its group is no longer watched. Another process may take it
+  // up.
+  bool released = false;
 
   bool operator==(const Alert&) const = default;
 };

@@ -76,11 +76,14 @@ struct PartitionReport {
 
 struct GroupTopicReport {
   Name name;
-  bool abandoned = false;            // The live group no longer reads it.
-  std::optional<std::int64_t> lag;   // Summed over the partitions where it is known.
-  std::vector<Offset> ends_then;     // For LagOf. Empty unless the commits are known late.
-  std::optional<Age> age;            // Of the oldest unread record. A bound is not exported.
-  std::optional<double> input_rate;  // Records a second, over about a window.
+  bool abandoned = false;  // The live group no longer reads it.
+  bool caught_up = false;  // Nothing is known to wait, on any partition.
+  bool stands = false;     // Records have waited on a partition for well over the rhythm.
+  std::optional<Duration> progress_age;  // Since a commit moved on, if one is known to have.
+  std::optional<std::int64_t> lag;       // Summed over the partitions where it is known.
+  std::vector<Offset> ends_then;         // For LagOf. Empty unless the commits are known late.
+  std::optional<Age> age;                // Of the oldest unread record. A bound is not exported.
+  std::optional<double> input_rate;      // Records a second, over about a window.
   std::optional<double> consume_rate;
   std::optional<Duration> catch_up;
   std::optional<std::int32_t> members_needed;
@@ -102,7 +105,9 @@ struct GroupReport {
   Verdict verdict = Verdict::kUnknown;
   std::string reason;             // The verdict in a sentence.
   Expect expect = Expect::kAuto;  // As configured or learnt.
-  SharedArray<Member> owners;     // The members at the last time that assignments were shown.
+  // It is well, and enough of it is known to say that any incident of an earlier process is over.
+  bool all_clear = false;
+  SharedArray<Member> owners;  // The members at the last time that assignments were shown.
   MembershipHistory membership;
   std::optional<std::int32_t> idle_members;
   std::int64_t commits = 0;  // Partition commits seen: all with the tail, else those that moved.
@@ -125,6 +130,7 @@ struct Report {
   // Pending and firing alerts, and those that this cycle resolved. Worst first.
   // One has just fired if its `fired_at` equals `at`.
   std::vector<Alert> alerts;
+  std::vector<Alert> resolved;      // In the last window, without their texts.
   std::vector<GroupReport> groups;  // One for each group of the snapshot, in the same order.
   std::vector<TopicReport> topics;  // Likewise.
   Wanted wanted;

@@ -72,7 +72,8 @@ struct RuleOptions {
   Shard shard;
   bool cluster_alerts = true;  // False in a sidecar. Replica alerts also need shard 0.
   std::size_t history_bytes = std::size_t{16} << 20U;
-  PolicyLookup policy;  // If empty, the default policy for everything.
+  Duration longest_past = Duration::max();  // What a snapshot tells of before that is not judged.
+  PolicyLookup policy;                      // If empty, the default policy for everything.
 };
 
 }  // namespace lagwatch

@@ -22,6 +22,10 @@ struct AlertMemory {
   Duration firing_for{};
   Duration other_cause_for{};  // For how long another cause has fitted a firing alert better.
   bool covered = false;        // It is pending behind a firing alert, and is not shown.
+  // It fires in the group's past. It is shown as pending until it is seen to hold in the present.
+  bool recalled = false;
+  std::optional<Time> adopted_until;  // It was found in Alertmanager, which keeps it until then.
+  bool found_again = false;           // It was adopted, and its symptom has shown since.
 
   bool operator==(const AlertMemory&) const = default;
 };
@@ -95,6 +99,9 @@ struct CommitMemory {
   std::uint8_t markers = 0;      // Offsets after the commit that seem to hold no record.
   std::uint8_t least_lag = 255;  // The least that was ever seen, or 255 for that much or more.
   bool settled = false;          // `markers` is final until the next move.
+
+  // unseen_waits.cc
+  bool unseen_wait = false;  // Its wait may have begun before all that is known.
 
   // rhythm.cc
   bool disturbed = true;      // The present gap began unseen, or a rebalance came in it.
@@ -227,6 +234,9 @@ struct Life {
   Duration absence{};             // How long it was last without members.
   bool catching_up = false;       // It is back from an absence, and has not caught up yet.
   bool superseded = false;        // It was one pod's group, and the next pod has its own.
+  bool ran_before = false;        // It was at work already where its known past begins.
+  // How much longer it must be watched before its past may raise an alert.
+  Duration proof_left{};
 
   bool operator==(const Life&) const = default;
 };
@@ -266,6 +276,8 @@ struct RuleState {
   std::vector<GroupMemory> groups;    // By name.
   std::vector<BrokerMemory> brokers;  // Those that are out of sync.
   std::vector<AlertMemory> alerts;    // Those that name no group.
+  std::vector<ActiveAlert> to_adopt;  // Their groups or topics have yet to be seen.
+  std::vector<Alert> resolved;        // Of the last window, without their texts.
 
   bool operator==(const RuleState&) const = default;
 };

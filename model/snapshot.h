@@ -12,8 +12,10 @@
 #include <string>
 #include <vector>
 
+#include "model/alert.h"
 #include "model/group.h"
 #include "model/name.h"
+#include "model/past.h"
 #include "model/time.h"
 #include "model/topic.h"
 
@@ -72,11 +74,22 @@ struct RecordAge {
   bool operator==(const RecordAge&) const = default;
 };
 
+// An alert that Alertmanager has, and that another lagwatch, or an earlier one, may have pushed.
+struct ActiveAlert {
+  Labels labels;
+  Explanation explanation;
+  Time starts_at;
+  Time ends_at;  // When it expires, unless it is pushed again.
+
+  bool operator==(const ActiveAlert&) const = default;
+};
+
 // What a report would like to know. Collectors answer within a budget, in a later snapshot.
 struct Wanted {
   std::vector<AgeQuery> ages;               // Most urgent first.
   std::vector<TopicPartitions> log_starts;  // To read in every cycle: retention may be close.
   std::vector<Name> missing_groups;  // They were known, and the snapshot lacks them. By name.
+  std::vector<Name> remembered;      // By name. A journal has told their past already.
 
   bool operator==(const Wanted&) const = default;
 };
@@ -96,6 +109,8 @@ struct Snapshot {
   bool groups_complete = false;   // Every broker answered, so a group that is not here is gone.
   std::vector<Group> groups;      // By name. Watched groups only.
   std::vector<Name> gone_groups;  // By name. Their own coordinators no longer have them.
+  // By name. They were watched, and the filters or the shard now leave them to another process.
+  std::vector<Name> released_groups;
   std::vector<UnwatchedGroups> unwatched;
 
   std::optional<Duration> offsets_retention;      // The brokers' offsets.retention.minutes.
@@ -104,6 +119,9 @@ struct Snapshot {
   TailState tail = TailState::kOff;
   std::vector<RecordAge> ages;  // By topic and partition. Each appears in one snapshot.
   std::vector<BlindSpot> blind_spots;
+
+  LookBack look_back;
+  std::vector<ActiveAlert> active_alerts;  // Each answer of Alertmanager's appears in one snapshot.
 
   bool operator==(const Snapshot&) const = default;
 };

@@ -2,6 +2,7 @@
 
 #include "rules/explain/explain.h"
 #include "rules/incidents/finding_sink.h"
+#include "rules/signals/brokers.h"
 
 namespace lagwatch {
 namespace {
@@ -60,7 +61,9 @@ void ExamineTopic(const Cycle& cycle, const TopicMemory& topic, TopicReaders& re
 }  // namespace
 
 ClusterFindings ExamineCluster(const Cycle& cycle, const Storm& storm) {
-  ClusterFindings result = {.findings = {.observed = cycle.observed}};
+  ClusterFindings result = {
+      .findings = {.observed = cycle.observed,
+                   .known = cycle.state.watched_for >= cycle.Of(kClusterKnownAfter)}};
   const std::shared_ptr<const Policy> policy = cycle.PolicyOf(std::nullopt, std::nullopt);
   FindingSink out(result.findings, std::nullopt, policy);
   const Blindness blindness = DetectBlindness(cycle, out.settings(kBlind));

@@ -10,11 +10,6 @@
 
 namespace lagwatch {
 
-// Whether this process speaks for the brokers. Of several shards, only the first does.
-inline bool WatchesBrokers(const RuleOptions& options) {
-  return options.cluster_alerts && options.shard.index == 0;
-}
-
 struct ClusterFindings {
   Findings findings;
   // Each dead-letter topic that takes a large share of a topic which only one group reads.

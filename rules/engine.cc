@@ -4,7 +4,9 @@
 #include "rules/cluster_rules.h"
 #include "rules/group_report.h"
 #include "rules/group_rules.h"
+#include "rules/incidents/adoption.h"
 #include "rules/incidents/alerts.h"
+#include "rules/past/recall.h"
 #include "rules/signals/brokers.h"
 #include "rules/signals/log.h"
 #include "rules/signals/signals.h"
@@ -78,18 +80,25 @@ bool KeepsMissing(const GroupMemory& group, const Cycle& cycle) {
          std::ranges::any_of(group.alerts, fires);
 }
 
+// Gives each group of the snapshot a memory, and forgets those that are gone or no longer watched.
+void AlignGroups(RuleState& state, const Cycle& cycle, Report& report) {
+  const Snapshot& snapshot = cycle.snapshot;
+  AlignByName(state.groups, snapshot.groups, [&](GroupMemory& missing) {
+    const bool released = std::ranges::binary_search(snapshot.released_groups, missing.name);
+    if (!released && KeepsMissing(missing, cycle)) {
+      report.wanted.missing_groups.push_back(missing.name);
+      return true;
+    }
+    for (AlertMemory& memory : missing.alerts) memory.alert.released = released;
+    ResolveAlerts(std::move(missing.alerts), cycle.now(), report.alerts);
+    return false;
+  });
+}
+
 // Follows and examines each group of the snapshot, and adds its report.
 std::vector<ExaminedGroup> ExamineGroups(RuleState& state, const Cycle& cycle,
                                          std::vector<StormWitness>& witnesses, Report& report) {
   const Snapshot& snapshot = cycle.snapshot;
-  AlignByName(state.groups, snapshot.groups, [&](GroupMemory& missing) {
-    if (KeepsMissing(missing, cycle)) {
-      report.wanted.missing_groups.push_back(missing.name);
-      return true;
-    }
-    ResolveAlerts(std::move(missing.alerts), cycle.now(), report.alerts);
-    return false;
-  });
   SignalBudget budget = {.most_samples = MostSamples(state, cycle.options)};
   std::vector<ExaminedGroup> examined;
   examined.reserve(snapshot.groups.size());
@@ -122,7 +131,8 @@ Storm JudgeGroups(RuleState& state, const Cycle& cycle, Report& report) {
     auto& [memory, findings] = examined[i];
     const std::size_t first = report.alerts.size();
     if (findings) {
-      if (std::ranges::binary_search(storm.groups, memory->name)) YieldToStorm(*findings);
+      if (std::ranges::binary_search(storm.groups, memory->name))
+        YieldToStorm(*findings, memory->alerts);
       UpdateAlerts(memory->alerts, *findings, cycle, report.alerts);
     } else {
       HoldAlerts(memory->alerts, report.alerts);
@@ -176,10 +186,15 @@ Report Evaluate(RuleState& state, const Snapshot& snapshot, const RuleOptions& o
 
   FollowLogs(state, cycle);
   if (WatchesBrokers(options)) FollowBrokers(state, cycle);
+  AlignGroups(state, cycle, report);
+  RecallPasts(state, cycle);
+  AdoptAlerts(state, cycle);
   FollowSuccessors(cycle, state.groups);
   const Storm storm = JudgeGroups(state, cycle, report);
   JudgeCluster(state, cycle, storm, report);
   state.knows_all_groups = snapshot.groups_complete;
+  RememberResolved(cycle, report.alerts, state.resolved);
+  report.resolved = state.resolved;
 
   std::ranges::stable_sort(report.alerts, std::greater(), [](const Alert& alert) {
     return std::pair(alert.phase == AlertPhase::kFiring, alert.severity);

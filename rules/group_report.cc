@@ -34,6 +34,19 @@ void ListPartitions(const GroupFacts& group, const TopicFacts& topic, GroupTopic
   report.partitions.shrink_to_fit();
 }
 
+void NoteProgress(const GroupFacts& group, const TopicFacts& topic, GroupTopicReport& report) {
+  report.caught_up = topic.complete;
+  for (const PartitionFacts& partition : topic.partitions) {
+    const CommitMemory& commit = *partition.commit;
+    const std::int64_t waiting = commit.committed ? partition.backlog : RecordsIn(partition);
+    report.caught_up = report.caught_up && waiting == 0 && !commit.past_end;
+    report.stands = report.stands || (partition.standing && HasStoodLong(group, partition));
+    if (!commit.moved) continue;
+    report.progress_age =
+        std::min(report.progress_age.value_or(Duration::max()), partition.still_for());
+  }
+}
+
 GroupTopicReport ReportOf(const GroupFacts& group, const TopicFacts& topic) {
   const GroupTopicMemory& memory = *topic.memory;
   GroupTopicReport report = {.name = topic.name(),
@@ -59,6 +72,7 @@ GroupTopicReport ReportOf(const GroupFacts& group, const TopicFacts& topic) {
     }
   }
   ListPartitions(group, topic, report);
+  NoteProgress(group, topic, report);
   if (memory.committed_at) {
     report.commit_age = std::max(Duration{}, group.cycle.now() - *memory.committed_at);
   }
@@ -94,6 +108,7 @@ GroupReport ReportOf(const GroupFacts& group) {
                         .verdict = assessment.verdict,
                         .reason = Explain(group, assessment),
                         .expect = group.expect,
+                        .all_clear = IsWell(group, assessment) && IsKnown(group),
                         .owners = group.memory.owners,
                         .membership = group.membership().history,
                         .idle_members = DetectIdleMembers(group, {}).count,
@@ -105,7 +120,9 @@ GroupReport ReportOf(const GroupFacts& group) {
 }
 
 void ApplyAlert(const Alert& alert, GroupReport& report) {
+  if (alert.phase == AlertPhase::kPending) report.all_clear = false;
   if (alert.severity == Severity::kInfo || alert.phase == AlertPhase::kResolved) return;
+  report.all_clear = false;
   Verdict verdict = Verdict::kPending;
   if (alert.phase == AlertPhase::kFiring) {
     verdict = alert.severity == Severity::kCritical ? Verdict::kCritical : Verdict::kWarning;

@@ -2,6 +2,8 @@
 
 #include "rules/explain/explain.h"
 #include "rules/incidents/finding_sink.h"
+#include "rules/signals/successors.h"
+#include "rules/verdict.h"
 
 namespace lagwatch {
 namespace {
@@ -113,6 +115,23 @@ void ExamineGroup(const GroupFacts& group, FindingSink& out) {
   out.Add(kOffsetsExpiring, expiry, [&] { return Explain(group, expiry); });
 }
 
+// Another group's past may yet show that this one is part of a storm, or has a successor.
+bool AwaitsOtherPasts(const GroupFacts& group, const std::optional<StormWitness>& witness) {
+  if (group.cycle.snapshot.look_back.state != LookBackState::kReading) return false;
+  const std::string_view name = group.name().view();
+  return (witness && witness->looping) || (group.group.members.empty() && StemOf(name) != name);
+}
+
+void NoteWhatIsSure(const GroupFacts& group, Findings& findings) {
+  if (std::ranges::none_of(group.memory.alerts, [](auto& one) { return !!one.adopted_until; }))
+    return;
+  findings.well = IsWell(group, Assess(group));
+  findings.known = IsKnown(group);
+  for (const TrackedMember& tracked : group.membership().members) {
+    findings.joined_at = std::max(findings.joined_at, {tracked.joined_at});
+  }
+}
+
 }  // namespace
 
 GroupFindings Examine(const GroupFacts& group) {
@@ -124,13 +143,19 @@ GroupFindings Examine(const GroupFacts& group) {
   FindingSink out(findings, std::nullopt, group.policy);
   result.witness = ExamineLoop(group, out);
   ExamineGroup(group, out);
+  findings.unproven =
+      group.life().proof_left > Duration{} || AwaitsOtherPasts(group, result.witness);
+  NoteWhatIsSure(group, findings);
   for (const TopicFacts& topic : group.topics) {
     if (topic.judged()) ExamineTopic(group, topic, findings);
   }
   return result;
 }
 
-void YieldToStorm(Findings& findings) {
+void YieldToStorm(Findings& findings, std::vector<AlertMemory>& alerts) {
+  std::erase_if(alerts, [](const AlertMemory& memory) {
+    return memory.recalled && memory.alert.kind == kRebalanceLoop;
+  });
   for (Finding& finding : findings.findings) {
     if (finding.kind == kRebalanceLoop) finding.condition = Condition::kLingering;
   }

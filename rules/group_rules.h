@@ -17,6 +17,6 @@ struct GroupFindings {
 GroupFindings Examine(const GroupFacts& group);
 
 // Leaves the group's loop to the storm's alert. Any harm that it does still alerts for itself.
-void YieldToStorm(Findings& findings);
+void YieldToStorm(Findings& findings, std::vector<AlertMemory>& alerts);
 
 }  // namespace lagwatch

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "model/past.h"
 #include "model/time.h"
 
 namespace lagwatch {
@@ -242,6 +243,26 @@ inline constexpr int kSilentPauses = 5;
 inline constexpr Windows kUnderReplicatedAfter{3};
 inline constexpr Windows kPartlyBlindAfter{3};
 
+// ---- The past
+
+// A past is judged in at most this many steps: a day at the default settings.
+inline constexpr std::int64_t kMostPastSteps = 8640;
+// A group that commits at least this often, and keeps up, needs no past end offsets.
+inline constexpr Windows kSteadyGap{kSteadyGapInWindows};
+// A member that nobody saw was evicted only if its silence was its poll interval, within this
+// share.
+inline constexpr double kEvictionSpread = 0.1;
+// A past rests on other machines' clocks. It raises no alert until the group has been watched for
+// longer than clients take to commit by default.
+inline constexpr Duration kLongestAutoCommitGap = std::chrono::seconds(7);
+inline constexpr RealTime kProofOfPast{kLongestAutoCommitGap};
+// A record's age counts as a wait once its partition has been seen to stand for this long.
+inline constexpr Windows kUnseenWaitAfter{0.1};
+// A loop shows an event within this. All that is known of a group with none is that it has no loop.
+inline constexpr Windows kLoopShowsWithin{2};
+// Any alert about the cluster is found again within this.
+inline constexpr Windows kClusterKnownAfter{4};
+
 // ---- Incidents
 
 // The default `for` of most alerts.
@@ -257,5 +278,10 @@ inline constexpr std::size_t kMostCauses = 16;
 // Alertmanager lets an alert expire six windows after its last push, and pushes are up to a fifth
 // of a window apart.
 inline constexpr Windows kAlertExpiresAfter{5.8};
+// An adopted alert that has not been seen to hold is pushed only this close to its expiry. Until
+// then, another copy's resolve is not undone.
+inline constexpr Windows kAdoptedPushedWithin{1};
+// A resolve is exported for long enough that Prometheus scrapes it.
+inline constexpr Windows kResolvedKeptFor{1};
 
 }  // namespace lagwatch

@@ -38,10 +38,9 @@ Assessment AssessPartition(const GroupFacts& group, const TopicFacts& topic,
   if (problem == PartitionProblem::kOpenTransaction) {
     return because(Verdict::kBehind, Ground::kOpenTransaction);
   }
-  // A restart holds a partition up for a moment, and that is no lateness.
   const Duration waited = partition.waiting_for();
   if ((partition.standing || problem == PartitionProblem::kNoOwner) &&
-      waited > std::max(cycle.Of(kHarmAfter), 2 * cycle.Of(kLateMargin))) {
+      HasStoodLong(group, partition)) {
     return because(Verdict::kBehind, Ground::kStanding);
   }
   if (problem == PartitionProblem::kNoCommit) return because(Verdict::kBehind, Ground::kNoCommit);
@@ -124,6 +123,27 @@ Assessment Assess(const GroupFacts& group) {
             Ground::kNeverCommitted};
   }
   return worst;
+}
+
+bool IsWell(const GroupFacts& group, const Assessment& assessment) {
+  if (group.observed == Duration{} && group.life().watched_for == Duration{}) return false;
+  if (assessment.ground == Ground::kDormant) {
+    return std::ranges::all_of(
+        group.topics, [](const TopicFacts& topic) { return topic.complete && topic.backlog == 0; });
+  }
+  return assessment.verdict >= Verdict::kHealthy && assessment.ground != Ground::kAwaited;
+}
+
+bool IsKnown(const GroupFacts& group) {
+  const Cycle& cycle = group.cycle;
+  const Life& life = group.life();
+  const MembershipState& membership = group.membership();
+  if (cycle.snapshot.look_back.state == LookBackState::kReading || life.proof_left > Duration{}) {
+    return false;
+  }
+  const bool quiet = membership.departures.empty() && membership.idle_generations.empty();
+  return life.born_at ||
+         life.watched_for >= cycle.Of(quiet ? kLoopShowsWithin : kShortestLoopHorizon);
 }
 
 PartitionProblem ProblemOf(const GroupFacts& group, const TopicFacts& topic,

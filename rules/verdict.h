@@ -40,9 +40,21 @@ struct Assessment {
 
 Assessment Assess(const GroupFacts& group);
 
+// Whether the group is proven to keep up, or to have nothing to read.
+bool IsWell(const GroupFacts& group, const Assessment& assessment);
+
+// Whether its past, or the watch so far, is long enough to have shown any symptom.
+bool IsKnown(const GroupFacts& group);
+
 // What is wrong with a partition whatever the alerts say.
 PartitionProblem ProblemOf(const GroupFacts& group, const TopicFacts& topic,
                            const PartitionFacts& partition);
+
+// A restart holds a partition up for a moment, and that is no lateness.
+inline bool HasStoodLong(const GroupFacts& group, const PartitionFacts& partition) {
+  const Cycle& cycle = group.cycle;
+  return partition.waiting_for() > std::max(cycle.Of(kHarmAfter), 2 * cycle.Of(kLateMargin));
+}
 
 // All that its log holds.
 inline std::int64_t RecordsIn(const PartitionFacts& partition) {

@@ -220,6 +220,13 @@ void DecodeAssignment(std::string_view bytes, Member& member) {
   Normalize(member.assignment);
 }
 
+void NameTopics(const std::map<std::string_view, Name>& names,
+                std::vector<TopicPartitions>& assignment) {
+  std::erase_if(assignment, [&](const auto& topic) { return !names.contains(topic.name.view()); });
+  for (TopicPartitions& topic : assignment) topic.name = names.at(topic.name.view());
+  std::ranges::sort(assignment, {}, &TopicPartitions::name);
+}
+
 std::optional<std::string_view> GroupOfKey(std::string_view key) {
   Wire wire(key);
   wire.Read<std::int16_t>();

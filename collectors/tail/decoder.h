@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -40,6 +41,10 @@ OffsetsRecord DecodeOffsetsRecord(std::string_view key, std::optional<std::strin
 // A classic member's assignment, which is whatever its leader chose to write. Bytes that are not in
 // the consumer protocol's format make the member `unreadable`, and spoil nothing else.
 void DecodeAssignment(std::string_view bytes, Member& member);
+
+// Gives KIP-848 assignments, which hold topic ids, their topics' names.
+void NameTopics(const std::map<std::string_view, Name>& names,
+                std::vector<TopicPartitions>& assignment);
 
 // Without Kafka's leading slash.
 std::string HostOf(std::string_view host);

@@ -13,6 +13,9 @@ constexpr int kWindowsOfLife = 6;
 // this one's resolve would page again.
 constexpr double kPollsToHoldResolve = 2.5;
 
+// A changed ConfigMap takes a minute or two to reach each pod.
+constexpr int kWindowsToHoldRelease = 2;
+
 // Labels are valid UTF-8, which never holds this byte.
 std::string KeyOf(const Labels& labels) {
   std::string key;
@@ -37,6 +40,7 @@ Duration AlertLifetime(const BoardOptions& options) { return kWindowsOfLife * op
 void Board::Configure(BoardOptions options) {
   const std::scoped_lock lock(writer_mutex_);
   options_ = std::move(options);
+  ++configurations_;
   Publish();
 }
 
@@ -86,14 +90,49 @@ void Board::Post(const Report& report, Duration wall_offset) {
   Publish();
 }
 
+void Board::Offer(const std::vector<FoundAlert>& found) {
+  const std::scoped_lock lock(writer_mutex_);
+  for (const FoundAlert& one : found) offered_.push_back(one.alert);
+}
+
+std::vector<ActiveAlert> Board::TakeOffered() {
+  const std::scoped_lock lock(writer_mutex_);
+  return std::exchange(offered_, {});
+}
+
+bool Board::IsReleaseDue(const PostedAlert& posted) const {
+  return posted.version == 0 && posted.alert->released &&
+         at_ - *posted.alert->resolved_at >= kWindowsToHoldRelease * options_.window;
+}
+
+void Board::SettleReleases(const std::vector<FoundAlert>& found) {
+  const std::scoped_lock lock(writer_mutex_);
+  for (const FoundAlert& one : found) {
+    const auto entry = entries_.find(KeyOf(one.alert.labels));
+    if (entry == entries_.end() || !IsReleaseDue(entry->second.posted)) continue;
+    // This process's own last push may have been on its way for a while.
+    if (one.updated_at > *entry->second.posted.alert->resolved_at + options_.window) {
+      entries_.erase(entry);
+    }
+  }
+  for (auto& [key, entry] : entries_) {
+    if (IsReleaseDue(entry.posted)) entry.posted.version = ++version_;
+  }
+  Publish();
+}
+
 void Board::Publish() {
   const Duration hold = Scaled(options_.interval, kPollsToHoldResolve);
-  Posting posting = {.at = at_, .wall_offset = wall_offset_, .options = options_};
+  Posting posting = {.at = at_,
+                     .wall_offset = wall_offset_,
+                     .options = options_,
+                     .configurations = configurations_};
   posting.alerts.reserve(entries_.size());
   for (auto& [key, entry] : entries_) {
     PostedAlert& posted = entry.posted;
+    posting.releases_due = posting.releases_due || IsReleaseDue(posted);
     if (posted.version == 0 && posted.alert->phase == AlertPhase::kResolved &&
-        (draining_ || at_ - *posted.alert->resolved_at >= hold)) {
+        !posted.alert->released && (draining_ || at_ - *posted.alert->resolved_at >= hold)) {
       posted.version = ++version_;
     }
     if (posted.version != 0) posting.alerts.push_back(posted);

@@ -21,6 +21,7 @@ using SteadyTime = std::chrono::steady_clock::time_point;
 
 struct BoardOptions {
   bool send_info = false;
+  std::string cluster_name;
   std::string external_url;  // Where people reach lagwatch's page. If empty, alerts have no link.
   std::string runbook_url;   // The alert's name is added to it.
   Duration interval = std::chrono::seconds(10);
@@ -38,6 +39,12 @@ struct PostedAlert {
   bool restored = false;               // It fired before this process first reported it.
 };
 
+// An alert that an Alertmanager has. Its times are on the snapshots' clock.
+struct FoundAlert {
+  ActiveAlert alert;
+  Time updated_at;  // When somebody last pushed it.
+};
+
 // The board at one moment. Immutable.
 struct Posting {
   std::vector<PostedAlert> alerts;  // In no order.
@@ -45,6 +52,8 @@ struct Posting {
   Time at;
   Duration wall_offset{};
   BoardOptions options;
+  std::uint64_t configurations = 0;  // So far.
+  bool releases_due = false;         // SettleReleases has work to do.
 };
 
 class Board {
@@ -57,6 +66,14 @@ class Board {
 
   // Returns when something fired or resolved after `version`, or at `deadline`.
   void Await(std::uint64_t version, SteadyTime deadline, const std::stop_token& stop) const;
+
+  // Keeps what an Alertmanager has, for the rules to adopt.
+  void Offer(const std::vector<FoundAlert>& found);
+  std::vector<ActiveAlert> TakeOffered();
+
+  // A released alert is held back for long enough that another process can take it up. Then it is
+  // forgotten if one has pushed it since, and else resolved.
+  void SettleReleases(const std::vector<FoundAlert>& found);
 
   // A sender says that it has delivered everything up to `version`, or that it has ended.
   void Acknowledge(const void* sender, std::uint64_t version);
@@ -74,11 +91,14 @@ class Board {
 
   void TakeFiring(const Alert& alert);
   void TakeResolved(const Alert& alert);
+  bool IsReleaseDue(const PostedAlert& posted) const;
   void Publish();
 
   std::mutex writer_mutex_;  // Guards the members down to `draining_`. Senders never take it.
   BoardOptions options_;
   std::unordered_map<std::string, Entry> entries_;  // By labels.
+  std::vector<ActiveAlert> offered_;
+  std::uint64_t configurations_ = 0;
   std::uint64_t reports_ = 0;
   std::uint64_t version_ = 0;
   Time at_;

@@ -4,18 +4,18 @@
 #include <limits>
 #include <thread>
 
+#include "daemon/alertmanager/inquiry.h"
+
 namespace lagwatch::alertmanager {
 namespace {
 
-constexpr std::size_t kMostReplicas = 16;
 constexpr std::uint64_t kNoNews = std::numeric_limits<std::uint64_t>::max();
 
 // Alertmanager's replicas share notifications, not alerts, so each address gets its own sender.
 void FollowReplicas(Replica next, const std::stop_token& stop) {
   std::map<std::string, std::stop_source> replicas;
   while (!stop.stop_requested()) {
-    std::vector<std::string> addresses = http::Resolve(next.target.url.host);
-    addresses.resize(std::min(addresses.size(), kMostReplicas));
+    std::vector<std::string> addresses = ReplicasOf(next.target);
     if (addresses.empty() && replicas.empty()) addresses.emplace_back();
     std::erase_if(replicas, [&](auto& replica) {
       return !addresses.empty() && std::ranges::count(addresses, replica.first) == 0 &&
@@ -54,8 +54,11 @@ void Notifier::Configure(const std::vector<Target>& targets, const BoardOptions&
     std::thread(FollowReplicas, Replica{.target = target, .board = board_, .metrics = metrics_},
                 source.get_token())
         .detach();
+    std::thread(AskAlertmanager, target, board_, source.get_token()).detach();
   }
 }
+
+std::vector<ActiveAlert> Notifier::TakeActive() { return board_->TakeOffered(); }
 
 void Notifier::Publish(const Publication& publication) {
   board_->Post(publication.report, publication.wall_offset);

@@ -23,6 +23,10 @@ class Notifier {
   // Keeps the alerts, and whatever is still to be delivered.
   void Configure(const std::vector<Target>& targets, const BoardOptions& options);
 
+  // The cluster's alerts that Alertmanagers have said they have, since the last call. Each is
+  // asked once after each Configure.
+  std::vector<ActiveAlert> TakeActive();
+
   // Call it with every publication: a resolved alert is in only one.
   void Publish(const Publication& publication);
 

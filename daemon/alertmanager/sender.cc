@@ -170,6 +170,13 @@ class Sender {
 
 }  // namespace
 
+std::vector<std::string> ReplicasOf(const Target& target) {
+  constexpr std::size_t kMostReplicas = 16;
+  std::vector<std::string> addresses = http::Resolve(target.url.host);
+  addresses.resize(std::min(addresses.size(), kMostReplicas));
+  return addresses;
+}
+
 void SendToReplica(const Replica& replica, const std::stop_token& stop) {
   Sender sender(replica);
   while (!stop.stop_requested()) sender.Step(stop);

@@ -18,6 +18,9 @@ struct Target {
   bool operator==(const Target&) const = default;
 };
 
+// Their addresses. Empty while the name does not resolve.
+std::vector<std::string> ReplicasOf(const Target& target);
+
 struct Replica {
   Target target;
   std::string address;  // Empty while the name does not resolve.

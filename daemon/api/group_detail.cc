@@ -112,6 +112,9 @@ Json TopicView(const Snapshot& snapshot, const Group& group, const GroupReport& 
   view["members_needed"] = Show(report.members_needed);
   view["commit_gap_seconds"] = Show(report.commit_gap);
   view["commit_age_seconds"] = Show(report.commit_age);
+  view["progress_age_seconds"] = Show(report.progress_age);
+  view["caught_up"] = report.caught_up;
+  view["stands"] = report.stands;
   view["stuck_seconds"] = Show(report.stuck_for);
   view["retention_headroom_seconds"] = Show(report.retention_headroom);
   view["lost_records"] = report.lost_records;

@@ -75,6 +75,7 @@ void PutCluster(Json& view, const Snapshot& snapshot) {
 void PutLimitsOfSight(Json& view, const Snapshot& snapshot) {
   view["groups_complete"] = snapshot.groups_complete;
   view["offsets_topic"] = ToString(snapshot.tail);
+  view["look_back"] = ToString(snapshot.look_back.state);
   Json& spots = view["blind_spots"] = Json::array();
   for (const BlindSpot& spot : snapshot.blind_spots) {
     Json& item = spots.emplace_back();

@@ -7,118 +7,183 @@
 #include "collectors/collector.h"
 #include "daemon/api/api.h"
 #include "daemon/check/diagnosis.h"
+#include "daemon/check/judges.h"
 #include "daemon/clock.h"
 #include "daemon/signals.h"
 #include "model/phrase.h"
-#include "rules/engine.h"
+#include "rules/tuning.h"
 
 namespace lagwatch {
 namespace {
 
 using namespace std::chrono_literals;
+using Json = nlohmann::ordered_json;
 
-// The look lasts four windows, which is what most rules need. A window from a daemon's config
-// file would make that twenty minutes, so only flags count.
-Duration FitToLook(const CheckOptions& options, ConfigSources& sources) {
+// With a shorter window, the clients' default of a commit every 5 s would look like trouble.
+constexpr Duration kShortestWindow = 15s;
+// Most rules need no more than this, if there is no past to go by.
+constexpr int kWindowsInLook = 4;
+// A look that nobody has timed ends by then, unless a named group may yet be seen to work.
+constexpr Duration kUsualLook = 12s;
+
+struct Plan {
+  bool timed = false;  // It lasts `most`, however soon the answer is clear.
+  Duration most{};
+  Duration short_window{};
+};
+
+// A config file's interval is a daemon's, and too long for a look, so only the flag counts.
+Plan PlanOf(const CheckOptions& options, ConfigSources& sources) {
   const auto flag = [&](std::string_view key) -> std::optional<Duration> {
     const auto found = std::ranges::find(sources.flags, key, &Value::key);
     return found == sources.flags.end() ? std::nullopt : std::optional(found->Time());
   };
-  const auto fall_back = [&](const char* key, Duration value) {
-    if (!flag(key)) {
-      sources.flags.push_back({.kind = Value::Kind::kText,
-                               .origin = Origin("--for"),
-                               .key = key,
-                               .text = std::to_string(value.count()) + "ms"});
-    }
-  };
   const Value typed = {
       .kind = Value::Kind::kText, .origin = Origin("--for"), .text = options.look_for};
-  const Duration look = options.look_for.empty() ? 4 * flag("window").value_or(15s) : typed.Time();
-  // With a shorter window, the clients' default of a commit every 5 s would look like trouble.
-  fall_back("window", std::clamp<Duration>(look / 4, 15s, 5min));
-  fall_back("interval", std::clamp<Duration>(*flag("window") / 30, 250ms, 10s));
-  return look;
-}
-
-void ShowProgress(Duration passed, Duration look) {
-  constexpr std::size_t kWidth = 30;
-  const auto done =
-      std::min(kWidth, static_cast<std::size_t>(kWidth * Seconds(passed) / Seconds(look + 1ms)));
-  std::cerr << Say("\r\x1b[KLooking [{}{}] {} left", std::string(done, '#'),
-                   std::string(kWidth - done, '-'),
-                   Duration(std::chrono::ceil<std::chrono::seconds>(look - passed)));
-}
-
-Publication Look(Config config, Duration look) {
-  const Signals signals;
-  const Clock clock;
-  config.collector.clock = clock;
-  Collector collector(config.collector);
-  RuleState state;
-  const RuleOptions& rules = config.rules;
-  Publication seen = {
-      .cluster_name = rules.cluster_name, .interval = rules.interval, .window = rules.window};
-  const bool terminal = isatty(STDERR_FILENO) == 1;
-  const Time began = clock();
-  for (;;) {
-    const Time tick = clock() + rules.interval;
-    seen.snapshot = collector.Collect(seen.report.wanted);
-    seen.report = Evaluate(state, seen.snapshot, rules);
-    if (clock() - began >= look) break;
-    if (terminal) ShowProgress(clock() - began, look);
-    collector.LookUp(seen.report.wanted, std::chrono::steady_clock::now() + (tick - clock()));
-    if (signals.Await(tick - clock()) != 0) break;
+  Plan plan = {.timed = !options.look_for.empty()};
+  const std::optional<Duration> window = flag("window");
+  plan.most = plan.timed ? typed.Time() : kWindowsInLook * window.value_or(kShortestWindow);
+  plan.short_window = window.value_or(
+      std::max({kShortestWindow, plan.most / kWindowsInLook, 3 * flag("interval").value_or(0s)}));
+  if (!flag("interval")) {
+    const Duration interval =
+        std::clamp<Duration>(plan.short_window / 30, 250ms, plan.timed ? 10s : 2s);
+    sources.flags.push_back({.kind = Value::Kind::kText,
+                             .origin = Origin("--for"),
+                             .key = "interval",
+                             .text = std::to_string(interval.count()) + "ms"});
   }
-  if (terminal) std::cerr << "\r\x1b[K";
-  return seen;
+  return plan;
 }
 
-nlohmann::ordered_json AskDaemon(const std::string& url, const NameFilter& groups) {
+// Waits between the steps of a look, and shows how far it is.
+class Pacer {
+ public:
+  explicit Pacer(const Plan& plan) : plan_(plan) {}
+  ~Pacer() {
+    if (terminal_) std::cerr << "\r\x1b[K";
+  }
+
+  const Clock& clock() const { return clock_; }
+  Duration passed() const { return clock_() - began_; }
+  bool IsOver(bool settled) const { return passed() >= plan_.most || (settled && !plan_.timed); }
+
+  // False if a signal cuts the look short.
+  bool WaitUntil(Time time) const {
+    if (terminal_) {
+      std::cerr << Say("\r\x1b[KLooking, for {}{} more", plan_.timed ? "" : "at most ",
+                       Duration(std::chrono::ceil<std::chrono::seconds>(plan_.most - passed())));
+    }
+    return signals_.Await(time - clock_()) == 0;
+  }
+
+ private:
+  const Plan& plan_;
+  const Signals signals_;
+  const Clock clock_;
+  const Time began_ = clock_();
+  const bool terminal_ = isatty(STDERR_FILENO) == 1;
+};
+
+bool IsSettled(const Sighting& sighting, const Conclusion& conclusion) {
+  if (sighting.look_back == LookBackState::kReading || sighting.watched < kLongestAutoCommitGap)
+    return false;
+  if (conclusion.status == CheckStatus::kWarning || conclusion.status == CheckStatus::kCritical)
+    return true;
+  const bool looked_back =
+      sighting.look_back == LookBackState::kDone || sighting.look_back == LookBackState::kPartial;
+  return looked_back && (conclusion.status == CheckStatus::kOk ||
+                         (sighting.watched >= kUsualLook && !conclusion.awaits_proof));
+}
+
+Diagnosis Look(Config config, const Plan& plan) {
+  const Pacer pacer(plan);
+  const Clock& clock = pacer.clock();
+  const Duration interval = config.rules.interval;
+  config.collector.clock = clock;
+  config.collector.past_step =
+      PastStepOf(interval, std::min(plan.short_window, config.rules.window));
+  Collector collector(config.collector);
+  Judges judges(config.rules, plan.short_window);
+  Publication seen;
+  Conclusion conclusion;
+  for (;;) {
+    const Time tick = clock() + interval;
+    seen = judges.Judge(collector.Collect(seen.report.wanted));
+    const Sighting sighting = SightingOf(seen, seen.report.watched_for - interval);
+    conclusion = Conclude(sighting, config.collector.groups.literals);
+    if (pacer.IsOver(IsSettled(sighting, conclusion))) break;
+    collector.LookUp(seen.report.wanted, std::chrono::steady_clock::now() + (tick - clock()));
+    if (!pacer.WaitUntil(tick)) break;
+  }
+  const AskApi ask = [&](const std::string& target) {
+    return ServeApi(target, &seen, {.now = seen.report.at})->body;
+  };
+  return {.conclusion = conclusion, .documents = ReadDocuments(ask, {})};
+}
+
+Diagnosis Watch(const AskApi& ask, const Selection& selection, const Plan& plan) {
+  const Pacer pacer(plan);
+  const std::vector<std::string>& named = selection.groups.literals;
+  for (;;) {
+    const Duration passed = pacer.passed();
+    Diagnosis diagnosis = {.documents = ReadDocuments(ask, selection)};
+    const Json& status = diagnosis.documents.status;
+    Duration pause = 1s;
+    bool settled = true;
+    if (status.at("ready") == true) {
+      const Duration interval = FromSeconds(status.at("interval_seconds"));
+      // What a poll shows may have happened up to an interval before it.
+      const Duration newer_by = passed - FromSeconds(status.at("age_seconds"));
+      const auto look = newer_by > 0s ? std::optional(newer_by - interval) : std::nullopt;
+      const Sighting sighting = SightingOf(diagnosis.documents, ask, selection, look);
+      const Conclusion& conclusion = diagnosis.conclusion = Conclude(sighting, named);
+      settled = conclusion.status != CheckStatus::kUnknown || !conclusion.awaits_proof;
+      pause = std::clamp<Duration>(interval / 4, 250ms, 2s);
+    } else {
+      diagnosis.conclusion.not_judged = {"No look at the cluster has ended yet."};
+    }
+    if (pacer.IsOver(settled) || !pacer.WaitUntil(pacer.clock()() + pause)) return diagnosis;
+  }
+}
+
+Diagnosis AskDaemon(const std::string& url, const Selection& selection, const Plan& plan) {
   try {
     const http::Url base =
         http::ParseUrl(url.find("://") == std::string::npos ? "http://" + url : url);
-    return Diagnose(
-        [&](const std::string& target) {
-          http::Call call = {.url = base};
-          call.url.path += target;
-          const http::Reply reply = http::Fetch(call, {});
-          if (reply.status == 200) return reply.body;
-          throw std::runtime_error(
-              Say("{}: {}", ToString(base),
-                  reply.status == 0 ? reply.error : Say("HTTP {}", reply.status)));
-        },
-        groups);
+    const AskApi ask = [&](const std::string& target) {
+      http::Call call = {.url = base};
+      call.url.path += target;
+      const http::Reply reply = http::Fetch(call, {});
+      if (reply.status == 200) return reply.body;
+      throw std::runtime_error(Say("{}: {}", ToString(base),
+                                   reply.status == 0 ? reply.error : Say("HTTP {}", reply.status)));
+    };
+    return Watch(ask, selection, plan);
   } catch (const nlohmann::json::exception&) {
-    return CannotDiagnose("--url: what answers there is not lagwatch.");
+    return {.conclusion = {.not_judged = {"--url: what answers there is not lagwatch."}}};
   } catch (const std::exception& error) {
-    return CannotDiagnose(Say("--url: {}.", error.what()));
+    return {.conclusion = {.not_judged = {Say("--url: {}.", error.what())}}};
   }
 }
 
 }  // namespace
 
 int RunCheck(const CheckOptions& options, ConfigSources sources) {
-  const Duration look = FitToLook(options, sources);
+  const Plan plan = PlanOf(options, sources);
   sources.needs_brokers = options.url.empty();
   const Config config = LoadConfig(sources);
-  nlohmann::ordered_json diagnosis;
-  if (options.url.empty()) {
-    const Publication seen = Look(config, look);
-    diagnosis = Diagnose(
-        [&](const std::string& target) {
-          return ServeApi(target, &seen, {.now = seen.report.at})->body;
-        },
-        {});
-  } else {
-    diagnosis = AskDaemon(options.url, config.collector.groups);
-  }
+  const Diagnosis diagnosis =
+      options.url.empty()
+          ? Look(config, plan)
+          : AskDaemon(options.url, {config.collector.groups, config.collector.topics}, plan);
   const auto no_colour = sources.variables.find("NO_COLOR");
   const bool colour = isatty(STDOUT_FILENO) == 1 &&
                       (no_colour == sources.variables.end() || no_colour->second.empty());
-  std::cout << (options.json ? diagnosis.dump(2, ' ', true) + "\n"
-                             : RenderDiagnosis(diagnosis, options.all, colour));
-  return diagnosis["exit_code"];
+  const Json document = DocumentOf(diagnosis);
+  std::cout << (options.json ? document.dump(2, ' ', true) + "\n"
+                             : RenderDiagnosis(document, options.all, colour));
+  return static_cast<int>(diagnosis.conclusion.status);
 }
 
 }  // namespace lagwatch

@@ -13,7 +13,7 @@ inline constexpr int kCheckUnknown = 3;
 
 struct CheckOptions {
   std::string look_for;  // As typed.
-  std::string url;       // Of a running lagwatch. --group still selects among its groups.
+  std::string url;       // Of a running lagwatch. The filters still select among its groups.
   bool json = false;
   bool all = false;  // List every group, however many need no attention.
 };

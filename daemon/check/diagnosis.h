@@ -1,20 +1,20 @@
-// What `check` concludes from the API's documents, and how it prints that.
+// How `check` prints what it has concluded.
 #pragma once
 
-#include <functional>
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "collectors/options.h"
+#include "daemon/check/documents.h"
 
 namespace lagwatch {
 
-// Gives the body of a GET under /api/v1/. It may throw.
-using AskApi = std::function<std::string(const std::string& target)>;
+struct Diagnosis {
+  Conclusion conclusion;
+  Documents documents;
+};
 
 // The document that --json prints.
-nlohmann::ordered_json Diagnose(const AskApi& ask, const NameFilter& groups);
-nlohmann::ordered_json CannotDiagnose(const std::string& why);
+nlohmann::ordered_json DocumentOf(const Diagnosis& diagnosis);
 
 std::string RenderDiagnosis(const nlohmann::ordered_json& diagnosis, bool all, bool colour);
 

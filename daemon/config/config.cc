@@ -8,6 +8,7 @@
 
 #include "daemon/config/pattern_set.h"
 #include "daemon/config/settings.h"
+#include "model/past.h"
 #include "model/phrase.h"
 
 namespace lagwatch {
@@ -124,6 +125,7 @@ void ReadAlerting(const Settings& settings, Config& config) {
     config.alertmanagers.push_back({.url = UrlOf(url), .client = client});
   config.board.send_info = settings["push_info"].Bool();
   config.board.interval = config.rules.interval;
+  config.board.cluster_name = config.rules.cluster_name;
   config.board.window = config.rules.window;
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
@@ -141,6 +143,18 @@ void ReadAlerting(const Settings& settings, Config& config) {
   }
 }
 
+Duration LookBackOf(const Settings& settings, Duration window) {
+  constexpr int kUsualWindows = 12;
+  constexpr int kMostWindows = 144;
+  if (!settings.Has("look_back")) return kUsualWindows * window;
+  const Duration look_back = settings["look_back"].Time();
+  if (look_back > kMostWindows * window) {
+    settings["look_back"].Fail(
+        Say("must be at most {} windows, which is {}", kMostWindows, kMostWindows * window));
+  }
+  return look_back;
+}
+
 void ReadRules(const Settings& settings, Config& config) {
   RuleOptions& rules = config.rules;
   CollectorOptions& collector = config.collector;
@@ -152,6 +166,10 @@ void ReadRules(const Settings& settings, Config& config) {
         Say("the window ({}) must be from three intervals ({} each) to 24h", rules.window,
             rules.interval));
   }
+  collector.window = rules.window;
+  collector.look_back = LookBackOf(settings, rules.window);
+  collector.past_step = PastStepOf(rules.interval, rules.window);
+  collector.look_back_bytes = static_cast<std::int64_t>(settings["look_back_size"].Bytes());
   rules.shard = collector.shard = ShardOf(settings["shard"]);
   RegexBudget budget;
   collector.groups = ReadFilter(settings["group"], settings["exclude_group"], budget);

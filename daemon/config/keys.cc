@@ -17,6 +17,8 @@ std::span<const ConfigKey> ConfigKeys() {
       {"topic", kList, "", "Topics to watch: a name, or an anchored /regex/. By default, all."},
       {"exclude_topic", kList, "", "Topics not to watch."},
       {"offsets_topic", kOne, "auto", "Tail __consumer_offsets: auto, required or never."},
+      {"look_back", kOne, "", "How much of the past a new process reads. By default, 12 windows. 0 is none."},
+      {"look_back_size", kOne, "256MiB", "How much of __consumer_offsets it reads for that, at most."},
       {"shard", kOne, "0/1", "This process's share of the cluster, as i/n, from 0."},
       {"sidecar", kSwitch, "false", "Never exit on a bad config, and raise no cluster alerts."},
       {"command_config", kOne, "", "A client.properties file, as Kafka's own tools take."},

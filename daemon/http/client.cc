@@ -20,8 +20,6 @@ namespace wire = beast::http;
 using asio::ip::tcp;
 using Request = wire::request<wire::string_body>;
 
-constexpr std::uint64_t kMostBodyBytes = std::uint64_t{256} << 20U;
-
 std::string SecretOf(const std::string& value, const std::string& file) {
   std::string secret = file.empty() ? value : ReadTextFile(file);
   while (secret.ends_with('\n') || secret.ends_with('\r')) secret.pop_back();
@@ -84,11 +82,11 @@ Request RequestOf(const Call& call, const ClientOptions& options) {
 }
 
 template <typename Stream>
-asio::awaitable<Reply> Exchange(Stream& stream, Request& request) {
+asio::awaitable<Reply> Exchange(Stream& stream, Request& request, std::uint64_t most_bytes) {
   co_await wire::async_write(stream, request, asio::use_awaitable);
   beast::flat_buffer buffer;
   wire::response_parser<wire::string_body> parser;
-  parser.body_limit(kMostBodyBytes);
+  parser.body_limit(most_bytes);
   co_await wire::async_read(stream, buffer, parser, asio::use_awaitable);
   Reply reply;
   reply.status = static_cast<int>(parser.get().result_int());
@@ -107,7 +105,7 @@ asio::awaitable<Reply> Talk(asio::io_context& io, const Call& call, const Client
   beast::tcp_stream stream(io);
   stream.expires_after(options.timeout);
   co_await stream.async_connect(endpoints, asio::use_awaitable);
-  if (!call.url.tls) co_return co_await Exchange(stream, request);
+  if (!call.url.tls) co_return co_await Exchange(stream, request, call.most_bytes);
 
   asio::ssl::context context = ContextOf(options);
   asio::ssl::stream<beast::tcp_stream&> secure(stream, context);
@@ -118,7 +116,7 @@ asio::awaitable<Reply> Talk(asio::io_context& io, const Call& call, const Client
              name.data());
   }
   co_await secure.async_handshake(asio::ssl::stream_base::client, asio::use_awaitable);
-  co_return co_await Exchange(secure, request);
+  co_return co_await Exchange(secure, request, call.most_bytes);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,6 +37,7 @@ struct Call {
   Url url;
   std::string json;     // If there is any, the call is a POST.
   std::string address;  // Connect to this address of the URL's host. If empty, try each.
+  std::uint64_t most_bytes = std::uint64_t{256} << 20U;  // Of the reply's body.
 };
 
 struct Reply {

@@ -22,11 +22,11 @@ std::int64_t CountSeries(const Publication& publication, const PageOptions& opti
 
 // Never too low, and far cheaper than counting.
 std::size_t MostSeries(const Publication& publication) {
-  std::size_t most =
-      1 + publication.snapshot.brokers.size() + (2 * publication.report.alerts.size());
+  std::size_t most = 1 + publication.snapshot.brokers.size() +
+                     (2 * publication.report.alerts.size()) + publication.report.resolved.size();
   for (const Topic& topic : publication.snapshot.topics) most += 5 + (7 * topic.layout.size());
   for (const Group& group : publication.snapshot.groups) {
-    most += 10;
+    most += 11;
     for (const TopicCommits& topic : group.commits) most += 2 + (2 * topic.partitions.size());
   }
   for (const GroupReport& group : publication.report.groups) {
@@ -68,6 +68,9 @@ void WriteSight(TextWriter& out, const Snapshot& snapshot) {
   out.Sample(snapshot.tail == TailState::kUp ? 1 : 0);
   out.Family(kOffsetsTopicState);
   out.Select({ToString(snapshot.tail)});
+  out.Sample(1);
+  out.Family(kLookBackState);
+  out.Select({ToString(snapshot.look_back.state)});
   out.Sample(1);
   out.Family(kUnwatchedGroups);
   for (const UnwatchedGroups& groups : snapshot.unwatched) {

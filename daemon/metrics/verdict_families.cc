@@ -8,19 +8,29 @@ namespace {
 
 using enum Metric;
 
+Labels SeriesLabelsOf(const Alert& alert) {
+  Labels labels = alert.labels;
+  labels.erase("alertname");
+  labels["alert"] = ToString(alert.kind);
+  return labels;
+}
+
 void WriteAlerts(TextWriter& out, const Report& report) {
   for (const Metric metric : {kAlert, kAlertInfo}) {
     out.Family(metric);
     for (const Alert& alert : report.alerts) {
       // Prometheus would notify anew of an unconfirmed alert.
       if (alert.phase != AlertPhase::kFiring || alert.unconfirmed) continue;
-      Labels labels = alert.labels;
-      labels.erase("alertname");
-      labels["alert"] = ToString(alert.kind);
+      Labels labels = SeriesLabelsOf(alert);
       if (metric == kAlertInfo) labels["cause"] = alert.explanation.cause;
       out.Select(labels);
       out.Sample(1);
     }
+  }
+  out.Family(kAlertResolved);
+  for (const Alert& alert : report.resolved) {
+    out.Select(SeriesLabelsOf(alert));
+    out.Sample(1);
   }
   out.Family(kPartitionProblem);
   for (const GroupReport& group : report.groups) {
@@ -56,6 +66,10 @@ void WriteGroups(TextWriter& out, const Publication& publication, Detail detail)
                 group.coordinator ? std::to_string(*group.coordinator) : "",
                 ToString(report.expect), ToString(report.verdict)});
     out.Sample(1);
+  });
+  each(kGroupAllClear, [&](const Group& group, const GroupReport& report) {
+    out.Select({group.name.view(), publication.cluster_name});
+    out.Sample(report.all_clear ? 1 : 0);
   });
   const auto write = [&](Metric metric, auto figure) {
     each(metric, [&](const Group& group, const GroupReport& report) {

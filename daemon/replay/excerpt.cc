@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "journal/segment.h"
+#include "model/text.h"
 
 namespace lagwatch {
 
@@ -15,6 +16,8 @@ Excerpt::Excerpt(const std::string& path, NameFilter groups, Checkpoint checkpoi
     // What is true of the whole cluster cannot be told from a part of it, and names the rest.
     checkpoint.settings.cluster_alerts = false;
     state.alerts.clear();
+    std::erase_if(state.to_adopt, [&](const ActiveAlert& one) { return !Selects(one.labels); });
+    std::erase_if(state.resolved, [&](const Alert& one) { return !Selects(one.labels); });
     std::erase_if(state.groups,
                   [&](const GroupMemory& group) { return !groups_.matches(group.name.view()); });
     for (const GroupMemory& group : state.groups) {
@@ -24,6 +27,11 @@ Excerpt::Excerpt(const std::string& path, NameFilter groups, Checkpoint checkpoi
                   [&](const TopicMemory& topic) { return !topics_.contains(topic.name); });
   }
   out_ << SegmentOpening(checkpoint);
+}
+
+bool Excerpt::Selects(const Labels& labels) const {
+  const auto group = labels.find("consumergroup");
+  return group != labels.end() && groups_.matches(RestoreBytes(group->second));
 }
 
 void Excerpt::Add(Snapshot snapshot) {
@@ -38,6 +46,13 @@ void Excerpt::Add(Snapshot snapshot) {
     }
     std::erase_if(snapshot.topics,
                   [&](const Topic& topic) { return !topics_.contains(topic.name); });
+    std::erase_if(snapshot.look_back.groups,
+                  [&](const GroupPast& past) { return !groups_.matches(past.name.view()); });
+    std::erase_if(snapshot.look_back.logs,
+                  [&](const LogPast& log) { return !topics_.contains(log.name); });
+    std::erase_if(snapshot.released_groups,
+                  [&](const Name& name) { return !groups_.matches(name.view()); });
+    std::erase_if(snapshot.active_alerts, [&](const auto& one) { return !Selects(one.labels); });
     std::erase_if(snapshot.ages,
                   [&](const RecordAge& age) { return !topics_.contains(age.topic); });
   }

@@ -18,6 +18,8 @@ class Excerpt {
   void Finish();
 
  private:
+  bool Selects(const Labels& labels) const;
+
   std::string path_;
   NameFilter groups_;
   std::set<Name> topics_ = {Name(kOffsetsTopic)};  // That the chosen groups have read.

@@ -30,7 +30,7 @@ void LogChanges(const Report& report) {
     if (alert.topic) fields.push_back({"topic", Word(*alert.topic)});
     if (resolved) {
       fields.push_back({"after", Word(report.at - *alert.fired_at)});
-      Log(LogSeverity::kInfo, "RESOLVED", fields);
+      Log(LogSeverity::kInfo, alert.released ? "RELEASED" : "RESOLVED", fields);
       continue;
     }
     fields.push_back({"cause", alert.explanation.cause});
@@ -39,11 +39,27 @@ void LogChanges(const Report& report) {
   }
 }
 
+// What a first poll must know of the groups that a journal has restored.
+Wanted WantedAtStart(const RuleState& state, Time now, Duration window) {
+  Wanted wanted;
+  for (const GroupMemory& group : state.groups) {
+    if (!group.alerts.empty()) wanted.missing_groups.push_back(group.name);
+    if (group.commits_at > now - window && group.life.watched_for >= window) {
+      wanted.remembered.push_back(group.name);
+    }
+  }
+  return wanted;
+}
+
 void CountCollector(const Collector& collector, metrics::OwnMetrics& own) {
   own.Add(kCollectorErrors, 0, {"metadata", "unreachable"});
   for (const CollectorErrorCount& errors : collector.error_counts()) {
     own.Set(kCollectorErrors, static_cast<double>(errors.count), {errors.collector, errors.reason});
   }
+  const LookBackCounts look_back = collector.look_back_counts();
+  own.Set(kLookBackBytes, static_cast<double>(look_back.bytes));
+  own.Set(kLookBackEnds, static_cast<double>(look_back.ends));
+  own.Set(kLookBackSeconds, Seconds(look_back.took));
   const TailCounts tail = collector.tail_counts();
   own.Set(kOffsetsTopicRecords, static_cast<double>(tail.records));
   for (const auto& [reason, count] :
@@ -145,6 +161,7 @@ bool PollLoop::Stop(Duration patience) {
 
 std::shared_ptr<const Publication> PollLoop::Judge(Snapshot snapshot) {
   const RuleOptions& rules = config_.rules;
+  snapshot.active_alerts = notifier_.TakeActive();
   auto publication = std::make_shared<Publication>(Publication{.snapshot = std::move(snapshot),
                                                                .cluster_name = rules.cluster_name,
                                                                .interval = rules.interval,
@@ -172,7 +189,7 @@ void PollLoop::Publish(std::shared_ptr<const Publication> publication) {
 }
 
 void PollLoop::Run() {
-  Wanted wanted;
+  Wanted wanted = WantedAtStart(state_, clock_(), config_.rules.window);
   auto tick = std::chrono::steady_clock::now();
   std::unique_lock lock(mutex_);
   while (!wake_.WaitUntil(lock, tick, [&] { return stopping_; })) {

@@ -46,4 +46,11 @@ std::string_view ToString(Cause cause) {
   return kNames.at(static_cast<std::size_t>(cause));
 }
 
+bool IsCause(std::string_view name) {
+  for (int i = 0; i <= static_cast<int>(Cause::kNoLeader); ++i) {
+    if (ToString(static_cast<Cause>(i)) == name) return true;
+  }
+  return false;
+}
+
 }  // namespace lagwatch

@@ -48,5 +48,6 @@ enum class Cause : std::uint8_t {
 
 // The public name, as in the `cause` annotation.
 std::string_view ToString(Cause cause);
+bool IsCause(std::string_view name);
 
 }  // namespace lagwatch

@@ -23,8 +23,8 @@ Stop DetectStop(const GroupFacts& group, const RuleSettings& settings) {
   if (!group.group.members.empty() || life.idle_for == Duration{} || group.evicted != nullptr) {
     return {};
   }
-  Stop stop = {.established =
-                   group.expect == Expect::kAlways || life.ran_for >= cycle.Of(kEstablishedAfter)};
+  Stop stop = {.established = group.expect == Expect::kAlways || life.ran_before ||
+                              life.ran_for >= cycle.Of(kEstablishedAfter)};
   Duration patience = group.absent_after(cycle.WaitOf(settings, kAbsentAfter));
   const bool intermittent = group.expect == Expect::kIntermittent;
   if (intermittent) patience = std::max(patience, MaxIdleOf(cycle, *group.policy));

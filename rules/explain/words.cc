@@ -42,6 +42,7 @@ const Library& LibraryOf(const GroupFacts& group, const Member* member) {
 }  // namespace
 
 std::string Describe(const Member& member) {
+  if (member.host.empty() && member.client_id.empty()) return "a member";
   const std::string& who = member.instance_id ? *member.instance_id : member.client_id;
   return Say("{} on {}", who.empty() ? member.id : who, member.host);
 }

@@ -72,10 +72,20 @@ class Update {
     const Aftermath* aftermath = AwaitsRecovery(alert.kind) ? Unrecovered(memory) : nullptr;
     // The first reading after a hole has nothing to be compared with, so it shows no recovery.
     const bool unseen = AwaitsRecovery(alert.kind) && findings_.observed == Duration{};
-    if (!continues && aftermath == nullptr && !unseen) return false;
+    if (memory.adopted_until && best != nullptr && best->condition == Condition::kBad) {
+      memory.found_again = true;
+    }
+    if (!continues && aftermath == nullptr && !unseen && !MayHoldUnseen(memory)) return false;
     const bool shows = best != nullptr || (aftermath != nullptr && aftermath->explanation) ||
                        (own != nullptr && own->condition != Condition::kUnknown);
-    if (alert.unconfirmed && shows) Confirm(memory, own);
+    if (alert.unconfirmed && (shows || IsStillUnwell(memory))) Confirm(memory, own);
+    if (memory.recalled && shows && !findings_.unproven && findings_.observed > Duration{}) {
+      memory.recalled = false;
+      alert.fired_at = cycle_.now();
+      // It is notified now, with the cause that fits now.
+      if (best != nullptr) alert.explanation = *best->explanation;
+      alert.causes = {alert.explanation.cause};
+    }
     if (best != nullptr) {
       Explain(memory, *best->explanation);
     } else if (aftermath != nullptr && aftermath->explanation) {
@@ -101,6 +111,7 @@ class Update {
 
   bool IsRipe(const AlertMemory& memory, const Finding& finding) const {
     if (finding.condition != Condition::kBad || memory.bad_for < finding.wait) return false;
+    if (findings_.unproven) return false;
     // The user's own limit is a promise, so it waits for nothing.
     if (memory.bad_for >= finding.wait + cycle_.Of(kMostDeferral) || RankOf(finding.kind) <= 1) {
       return true;
@@ -123,6 +134,25 @@ class Update {
   }
 
  private:
+  bool IsStillUnwell(const AlertMemory& memory) const {
+    return memory.adopted_until && !memory.found_again && AwaitsRecovery(memory.alert.kind) &&
+           !findings_.well;
+  }
+
+  // An adopted alert holds until this process would have found its symptom, if there were one.
+  bool MayHoldUnseen(const AlertMemory& memory) const {
+    if (!memory.adopted_until || memory.found_again) return false;
+    const Alert& alert = memory.alert;
+    const Duration window = cycle_.options.window;
+    if (!AwaitsRecovery(alert.kind)) return !findings_.known || memory.firing_for < window;
+    if (!findings_.well) return true;
+    if (alert.kind == AlertKind::kMemberHung) {
+      return findings_.joined_at < *alert.fired_at &&
+             cycle_.now() - *alert.fired_at < cycle_.Of(kDay);
+    }
+    return alert.kind == AlertKind::kRebalanceLoop && !findings_.known;
+  }
+
   // A symptom may show from memory alone, so it takes two readings of its subject in a row. Any
   // start is blind for a moment, so blindness must last as long as it first had to.
   void Confirm(AlertMemory& memory, const Finding* own) const {
@@ -208,7 +238,7 @@ void UpdateAlerts(std::vector<AlertMemory>& alerts, const Findings& findings, co
     } else if (update.Continue(memory)) {
       const AlertMemory& own = kept.emplace_back(std::move(memory));
       firing.Add(own.alert.topic, &own);
-    } else {
+    } else if (!memory.recalled) {
       alert.phase = AlertPhase::kResolved;
       alert.resolved_at = cycle.now();
       out.push_back(std::move(alert));
@@ -249,11 +279,29 @@ void UpdateAlerts(std::vector<AlertMemory>& alerts, const Findings& findings, co
 
 void ResolveAlerts(std::vector<AlertMemory> alerts, Time now, std::vector<Alert>& out) {
   for (AlertMemory& memory : alerts) {
-    if (memory.alert.phase != AlertPhase::kFiring) continue;
+    if (memory.alert.phase != AlertPhase::kFiring || memory.recalled) continue;
     memory.alert.phase = AlertPhase::kResolved;
     memory.alert.resolved_at = now;
     out.push_back(std::move(memory.alert));
   }
+}
+
+void RememberResolved(const Cycle& cycle, std::span<const Alert> alerts,
+                      std::vector<Alert>& resolved) {
+  std::erase_if(resolved, [&](const Alert& alert) {
+    return cycle.now() - *alert.resolved_at > cycle.Of(kResolvedKeptFor);
+  });
+  std::map<Labels, Alert> by_labels;
+  for (const Alert& alert : resolved) by_labels[alert.labels] = alert;
+  for (const Alert& alert : alerts) {
+    if (alert.phase != AlertPhase::kResolved || alert.released) continue;
+    (by_labels[alert.labels] = alert).explanation = {};
+  }
+  for (const Alert& alert : alerts) {
+    if (alert.phase == AlertPhase::kFiring) by_labels.erase(alert.labels);
+  }
+  resolved.clear();
+  for (auto& [labels, alert] : by_labels) resolved.push_back(std::move(alert));
 }
 
 void DoubtAlerts(std::vector<AlertMemory>& alerts) {
@@ -266,7 +314,12 @@ void DoubtAlerts(std::vector<AlertMemory>& alerts) {
 
 void HoldAlerts(const std::vector<AlertMemory>& alerts, std::vector<Alert>& out) {
   for (const AlertMemory& memory : alerts) {
-    if (!memory.covered) out.push_back(memory.alert);
+    if (memory.covered) continue;
+    Alert& alert = out.emplace_back(memory.alert);
+    if (!memory.recalled) continue;
+    alert.phase = AlertPhase::kPending;
+    alert.fired_at.reset();
+    alert.causes.clear();
   }
 }
 

@@ -35,6 +35,11 @@ struct Aftermath {
 struct Findings {
   std::optional<Name> group;
   Duration observed{};
+  bool unproven = false;  // What its past suggests may not fire yet.
+  // These matter only to an adopted alert.
+  bool well = false;   // It is proven to keep up, or to have nothing to read.
+  bool known = false;  // It has been watched for long enough that any symptom would show.
+  std::optional<Time> joined_at;     // When the newest member joined, if that was seen.
   std::vector<Finding> findings;     // What is not here is clear.
   std::vector<Aftermath> aftermath;  // By topic. Needed only while an alert fires.
   // The group's policy, and by name those of its topics that can raise alerts.

@@ -5,6 +5,11 @@
 
 namespace lagwatch {
 
+// Whether this process speaks for the brokers. Of several shards, only the first does.
+inline bool WatchesBrokers(const RuleOptions& options) {
+  return options.cluster_alerts && options.shard.index == 0;
+}
+
 void FollowBrokers(RuleState& state, const Cycle& cycle);
 
 // Calls `visit(topic, layout, broker)` for each replica that is out of sync.

@@ -32,6 +32,13 @@ void FollowComeback(const GroupView& view, bool present, Life& life) {
   }
 }
 
+// A group that has only now come has not been standing at its backlog.
+void ForgetUnseenWaits(const GroupView& view) {
+  for (const TopicView& topic : view.topics) {
+    for (const PartitionView& partition : topic.partitions) partition.memory->unseen_wait = false;
+  }
+}
+
 }  // namespace
 
 void FollowLife(const GroupView& view, const Moves& moves) {
@@ -43,10 +50,13 @@ void FollowLife(const GroupView& view, const Moves& moves) {
       !group.members.empty() || std::ranges::any_of(group.records, [](const GroupRecord& record) {
         return !record.members.empty();
       });
-  if (!life.alive && life.watched_for == Duration{} && cycle.state.knows_all_groups) {
+  if (!life.alive && life.watched_for == Duration{} && cycle.state.knows_all_groups &&
+      cycle.snapshot.look_back.state != LookBackState::kReading) {
     life.born_at = life.born_at.value_or(cycle.now());
   }
+  if (joined && !life.joined_at && life.memberless_for > Duration{}) ForgetUnseenWaits(view);
   life.watched_for += view.observed;
+  life.proof_left = std::max(Duration{}, life.proof_left - view.observed);
   const Duration was_memberless = life.memberless_for;
   life.memberless_for = joined ? Duration{} : life.memberless_for + view.observed;
   if (joined) {

@@ -7,6 +7,7 @@
 #include "rules/signals/membership.h"
 #include "rules/signals/readers.h"
 #include "rules/signals/trend.h"
+#include "rules/signals/unseen_waits.h"
 #include "rules/signals/waits.h"
 
 namespace lagwatch {
@@ -37,6 +38,7 @@ GroupFacts FollowGroup(const Cycle& cycle, const Group& group, GroupMemory& memo
     FollowTrend(facts, topic, budget.most_samples, own);
     FollowDelay(facts, topic, own);
   }
+  FollowUnseenWaits(facts, memory);
   return facts;
 }
 

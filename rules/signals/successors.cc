@@ -1,5 +1,6 @@
 #include "rules/signals/successors.h"
 
+#include <functional>
 #include <map>
 
 namespace lagwatch {
@@ -15,10 +16,23 @@ bool LooksGenerated(std::string_view part) {
 
 // One process may run several members.
 template <typename Items, typename Host>
-bool IsOnePod(const Items& items, Host host) {
+bool IsOnOneHost(const Items& items, Host host) {
   return !items.empty() && std::ranges::all_of(items, [&](const auto& item) {
-    return host(item) == host(items.front());
+    return std::invoke(host, item) == std::invoke(host, items.front());
   });
+}
+
+// By its members, those that left lately, or else those that its timeline tells of.
+bool IsOnePod(const GroupMemory& group) {
+  const MembershipState& state = group.membership;
+  if (!group.owners.empty()) return IsOnOneHost(group.owners, &Member::host);
+  if (!state.departures.empty()) {
+    return IsOnOneHost(state.departures, [](const Departure& gone) { return gone.member.host; });
+  }
+  std::vector<TimelineEvent> left;
+  std::ranges::copy_if(state.history.timeline, std::back_inserter(left),
+                       [](const auto& event) { return event.kind == TimelineEvent::Kind::kLeft; });
+  return IsOnOneHost(left, &TimelineEvent::host);
 }
 
 }  // namespace
@@ -35,19 +49,19 @@ std::string_view StemOf(std::string_view name) {
 
 void FollowSuccessors(const Cycle& cycle, std::vector<GroupMemory>& groups) {
   const Duration step = cycle.Of(kRolloutStep);
+  const bool recalling = !cycle.snapshot.look_back.groups.empty();
   std::multimap<std::string_view, const GroupMemory*> newborn;
   for (const GroupMemory& group : groups) {
-    if (group.life.born_at && cycle.now() - *group.life.born_at <= 2 * step &&
-        IsOnePod(group.owners, [](const Member& member) -> auto& { return member.host; })) {
+    const std::optional<Time>& born_at = group.life.born_at;
+    if (born_at && (recalling || (cycle.now() - *born_at <= 2 * step && !group.owners.empty())) &&
+        IsOnePod(group)) {
       newborn.emplace(StemOf(group.name.view()), &group);
     }
   }
   if (newborn.empty()) return;
   for (GroupMemory& group : groups) {
     Life& life = group.life;
-    if (life.superseded || !life.joined_at || !group.owners.empty() ||
-        !IsOnePod(group.membership.departures,
-                  [](const Departure& gone) -> auto& { return gone.member.host; })) {
+    if (life.superseded || !life.joined_at || !group.owners.empty() || !IsOnePod(group)) {
       continue;
     }
     const auto [first, last] = newborn.equal_range(StemOf(group.name.view()));
@@ -56,7 +70,7 @@ void FollowSuccessors(const Cycle& cycle, std::vector<GroupMemory>& groups) {
       // Siblings that were born together are one generation, and none replaces another.
       const bool younger = !life.born_at || *heir.life.born_at - *life.born_at >
                                                 *life.joined_at - *heir.life.born_at;
-      return younger && abs(*heir.life.born_at - *life.joined_at) <= step &&
+      return &heir != &group && younger && abs(*heir.life.born_at - *life.joined_at) <= step &&
              std::ranges::equal(heir.topics, group.topics, {}, &GroupTopicMemory::name,
                                 &GroupTopicMemory::name);
     });

@@ -56,7 +56,8 @@ void ListSlots(const Ownership& ownership, std::size_t partitions, bool whole,
   }
 }
 
-CommitMemory FirstSight(const Slot& slot, const Reading& reading, const Group& group) {
+CommitMemory FirstSight(const Slot& slot, const Reading& reading, const GroupView& view) {
+  const Group& group = view.group;
   const Offset end = reading.offset;
   const Offset offset = slot.commit != nullptr ? slot.commit->offset : end;
   // A busy group is past any end that was read before its commit.
@@ -67,12 +68,14 @@ CommitMemory FirstSight(const Slot& slot, const Reading& reading, const Group& g
                          .offset = offset,
                          .end = end,
                          .highest = past_end ? end : offset};
+  commit.unseen_wait =
+      view.cycle.snapshot.look_back.state == LookBackState::kReading && !view.memory.life.born_at;
   if (commit.committed) SeeMarkersFirst(commit, !group.members.empty());
   return commit;
 }
 
 // Gives each slot with a known end a memory, and forgets the commits that were deleted.
-void AlignCommits(const std::vector<Slot>& slots, const Topic& topic, const Group& group,
+void AlignCommits(const std::vector<Slot>& slots, const Topic& topic, const GroupView& view,
                   GroupTopicMemory& memory) {
   const auto same = [](const Slot& slot, const CommitMemory& commit) {
     return slot.id == commit.partition && (slot.commit != nullptr || !commit.committed);
@@ -86,7 +89,7 @@ void AlignCommits(const std::vector<Slot>& slots, const Topic& topic, const Grou
     if (old != memory.commits.end() && same(slot, *old)) {
       commits.push_back(*old);
     } else if (const std::optional<Reading>& end = OffsetsOf(topic, slot.id).end) {
-      commits.push_back(FirstSight(slot, *end, group));
+      commits.push_back(FirstSight(slot, *end, view));
     }
   }
   memory.commits = std::move(commits);
@@ -152,7 +155,7 @@ GroupView ViewOf(const Cycle& cycle, const Group& group, GroupMemory& memory) {
     }
     ListSlots(topics[i], log.partitions.size(),
               !topics[i].owners.empty() || (joins && !own.abandoned), slots);
-    AlignCommits(slots, *topic, group, own);
+    AlignCommits(slots, *topic, view, own);
     Join(slots, log,
          view.topics.emplace_back(
              TopicView{.topic = topic,

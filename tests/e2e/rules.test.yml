@@ -25,15 +25,37 @@ tests:
           - {labels: '{alertname="LagwatchConfigBad", job="c-lagwatch"}', value: 1}
           - {labels: '{alertname="LagwatchCannotPush", job="b-lagwatch"}', value: 1}
 
-  - name: an alert outlives its pod until a new one has seen it, and ends when that withdraws it
+  - name: an alert outlives two pods that cannot judge its group, and ends with the all-clear
     interval: 1m
     input_series:
-      - {series: 'lagwatch_alert{job="lagwatch", instance="old", alert="KafkaLagGrowing"}', values: 1x9 stale}
+      - {series: 'lagwatch_alert{job="lagwatch", instance="old", alert="KafkaGroupStopped", consumergroup="g"}', values: 1x9 stale}
       - {series: 'lagwatch_window_seconds{job="lagwatch", instance="old"}', values: 300x9 stale}
-      - {series: 'lagwatch_alert{job="lagwatch", instance="new", alert="KafkaLagGrowing"}', values: _x25 1x14 stale}
-      - {series: 'lagwatch_window_seconds{job="lagwatch", instance="new"}', values: _x11 300x50}
-      - {series: 'process_start_time_seconds{job="lagwatch", instance="new"}', values: _x11 660x50}
+      - {series: 'lagwatch_group_all_clear{job="lagwatch", instance="new", consumergroup="g"}', values: _x15 0x59 stale}
+      - {series: 'lagwatch_group_all_clear{job="lagwatch", instance="newer", consumergroup="g"}', values: _x90 0x29 1x80}
     promql_expr_test:
-      - expr: count_over_time(ALERTS{alertname="KafkaLagGrowing"}[2h])
-        eval_time: 60m
-        exp_samples: [{labels: '{alertname="KafkaLagGrowing", alertstate="firing"}', value: 40}]
+      - expr: count_over_time(ALERTS{alertname="KafkaGroupStopped"}[5h])
+        eval_time: 200m
+        exp_samples: [{labels: '{alertname="KafkaGroupStopped", alertstate="firing", consumergroup="g"}', value: 120}]
+
+  - name: it ends when a copy has seen it end, though the group is not yet well
+    interval: 1m
+    input_series:
+      - {series: 'lagwatch_alert{job="lagwatch", instance="old", alert="KafkaGroupStopped", consumergroup="g"}', values: 1x9 stale}
+      - {series: 'lagwatch_window_seconds{job="lagwatch", instance="old"}', values: 300x9 stale}
+      - {series: 'lagwatch_group_all_clear{job="lagwatch", instance="old", consumergroup="g"}', values: 0x200}
+      - {series: 'lagwatch_alert_resolved{job="lagwatch", instance="old", alert="KafkaGroupStopped", consumergroup="g"}', values: _x10 1x4 stale}
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertname="KafkaGroupStopped"}[5h])
+        eval_time: 200m
+        exp_samples: [{labels: '{alertname="KafkaGroupStopped", alertstate="firing", consumergroup="g"}', value: 10}]
+
+  - name: it lasts four windows if nobody watches its group, whatever another cluster's does
+    interval: 1m
+    input_series:
+      - {series: 'lagwatch_alert{job="lagwatch", instance="old", alert="KafkaGroupStopped", consumergroup="g"}', values: 1x9 stale}
+      - {series: 'lagwatch_window_seconds{job="lagwatch", instance="old"}', values: 300x9 stale}
+      - {series: 'lagwatch_group_all_clear{job="lagwatch", instance="other", consumergroup="g", kafka_cluster="other"}', values: 1x200}
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertname="KafkaGroupStopped"}[5h])
+        eval_time: 200m
+        exp_samples: [{labels: '{alertname="KafkaGroupStopped", alertstate="firing", consumergroup="g"}', value: 29}]

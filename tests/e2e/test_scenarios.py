@@ -6,7 +6,7 @@ import re
 import pytest
 from harness.lagwatch import run
 from scenarios.stage import SCENARIOS
-from scenarios.suite import MODES, run_suite
+from scenarios.suite import LATE_STARTS, MODES, run_suite
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +33,29 @@ def test_with_the_tail(outcome, case):
 @pytest.mark.parametrize("case", SCENARIOS, ids=lambda case: case.name)
 def test_polling_alone(outcome, case):
     assert outcome.mistake(case, "never") == "", outcome.about(case, "never")
+
+
+@pytest.mark.parametrize("case", SCENARIOS, ids=lambda case: case.name)
+def test_started_in_the_middle(outcome, case):
+    assert outcome.late_mistake(case) == ""
+
+
+def test_the_late_starts_had_incidents_to_find(outcome):
+    assert [len(start.before) > 35 for start in outcome.late] == [True] * len(LATE_STARTS)
+
+
+def test_a_run_with_a_look_back_replays_to_the_same_alerts(outcome):
+    replayed = []
+    for seconds in LATE_STARTS:
+        replayed += replay(outcome, "--json", path=outcome.folder / f"state-late-{seconds}")[
+            "alerts"
+        ]
+    assert len(outcome.raised_late) > 70
+    assert [alert for alert in moments(outcome.raised_late) if alert not in moments(replayed)] == []
+    # Anything more fired after the last look, or was over between two.
+    last = moments(outcome.raised_late)[-1][0]
+    more = [alert for alert in replayed if moments([alert])[0] not in moments(outcome.raised_late)]
+    assert all(alert["fired_at"] >= last or alert["resolved_at"] for alert in more), more
 
 
 def test_nothing_else_fired(outcome):

@@ -5,10 +5,10 @@
 groups:
   - name: lagwatch.alerts
     rules:
-      # The copies' alerts as one series, whose value is when a copy last reported it.
+      # The copies' alerts as one series, whose value is when it was last known to hold.
       #
-      # A copy that starts in the middle of an incident needs time to see it. So the series outlives
-      # the copy that raised it, until one of three things is true.
+      # It outlives the copy that raised it: for as long as a new copy cannot give its group the
+      # all-clear, and for four windows with no word at all. Any copy that sees it end, ends it.
       - record: lagwatch:alert_seen:timestamp
         expr: |
           max without (
@@ -17,37 +17,13 @@ groups:
             apps_kubernetes_io_pod_index, app_kubernetes_io_version, helm_sh_chart
           ) (timestamp(lagwatch_alert{job=~".*lagwatch.*"}))
           or (
-            # 1. A new copy has had all the time that it can need, in windows.
-            (
-              lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert=~"Kafka(PartitionStuck|GroupStopped|LagGrowing|HotPartition)"}
-                > on (job) group_left () time() - 18 * max by (job) (last_over_time(lagwatch_window_seconds{job=~".*lagwatch.*"}[6h]))
-              or
-              lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert!="LagwatchBlind"}
-                > on (job) group_left () time() - 8 * max by (job) (last_over_time(lagwatch_window_seconds{job=~".*lagwatch.*"}[6h]))
-              or
-              lagwatch:alert_seen:timestamp{job=~".*lagwatch.*"}
-                > on (job) group_left () time() - 2 * max by (job) (last_over_time(lagwatch_window_seconds{job=~".*lagwatch.*"}[6h]))
-            )
-            # 2. A process that reported it still runs, and has withdrawn it.
-            unless on (job, alert, severity, consumergroup, topic, shard) (
-              last_over_time(lagwatch_alert{job=~".*lagwatch.*"}[5m])
-              and on (job, instance) lagwatch_window_seconds{job=~".*lagwatch.*"}
-              and on (job, instance) changes(process_start_time_seconds{job=~".*lagwatch.*"}[5m]) == 0
-            )
-            # 3. It is about lag, and a copy that has watched for a window finds the group caught up.
-            unless (
-              lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert=~"Kafka(PartitionStuck|GroupStopped|LagGrowing|HotPartition)"}
-              unless on (job, consumergroup) (
-                max by (job, instance, consumergroup) (lagwatch_group_lag_seconds{job=~".*lagwatch.*"})
-                  >= on (job, instance) group_left () lagwatch_window_seconds{job=~".*lagwatch.*"} / 5
-              )
-              and on (job, consumergroup) (
-                lagwatch_group_lag_seconds{job=~".*lagwatch.*"}
-                and on (job, instance)
-                  time() - process_start_time_seconds{job=~".*lagwatch.*"} > lagwatch_window_seconds{job=~".*lagwatch.*"}
-              )
-            )
+            0 * lagwatch:alert_seen:timestamp{job=~".*lagwatch.*"} + time()
+              and on (job, kafka_cluster, consumergroup) lagwatch_group_all_clear{job=~".*lagwatch.*"} == 0
+            or lagwatch:alert_seen:timestamp{job=~".*lagwatch.*"}
+              > on (job) group_left () time() - 4 * max by (job) (last_over_time(lagwatch_window_seconds{job=~".*lagwatch.*"}[6h]))
           )
+          unless on (job, kafka_cluster, consumergroup) lagwatch_group_all_clear{job=~".*lagwatch.*"} == 1
+          unless on (job, kafka_cluster, consumergroup, topic, shard, alert, severity) lagwatch_alert_resolved{job=~".*lagwatch.*"}
 
       - alert: KafkaLagGrowing
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaLagGrowing"})

@@ -1,12 +1,14 @@
-"""Runs every scenario under two lagwatches, with the tail and without. `make score` prints it."""
+"""Runs every scenario with the tail, without it, and started late. `make score` prints it."""
 
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +26,33 @@ SECONDS = 125
 # Producing, fetching and committing each take half a second, however short the window is. So a
 # fault shows in the offsets up to this many seconds after it is made.
 CLIENT_DELAY = 2
+# Other lagwatches start this long into the run, with no state. The first stays to the end.
+LATE_STARTS = (75, SECONDS - 6)
+# Alerts about a topic rest on no group's past, so a late one takes its usual time over them.
+WITHOUT_A_PAST = ("KafkaDeadLettersGrowing",)
+
+
+@dataclass
+class LateStart:
+    """What fired for the lagwatch that watched throughout, and for one that has just started."""
+
+    before: list[Any]
+    after: list[Any]  # A fifth of a window later, as is the next.
+    found: list[Any]
+
+    def mistake(self, case: Scenario) -> str:
+        owed = [
+            alert
+            for alert in self.after
+            if case.is_subject_of(alert)
+            and alert["name"] not in (*WITHOUT_A_PAST, *case.true_info)
+            and _identity(alert) in map(_identity, self.before)
+        ]
+        found = [alert for alert in self.found if case.is_subject_of(alert)]
+        tags = [(alert["labels"], alert["cause"]) for alert in found]
+        if all((alert["labels"], alert["cause"]) in tags for alert in owed):
+            return ""
+        return ", ".join(f"{a['severity']} {a['name']}:{a['cause']}" for a in found) or "missed"
 
 
 @dataclass
@@ -36,6 +65,15 @@ class Outcome:
     firing: dict[str, list[Any]] = field(default_factory=dict)
     groups: dict[str, dict[str, Any]] = field(default_factory=dict)
     fault_at: dict[str, float | None] = field(default_factory=dict)
+    late: list[LateStart] = field(default_factory=list)
+    # Each alert that a late lagwatch has raised.
+    raised_late: list[Any] = field(default_factory=list)
+
+    def late_mistake(self, case: Scenario) -> str:
+        if case.expected:
+            return ", ".join(filter(None, (start.mistake(case) for start in self.late)))
+        names = {a["name"] for a in self.raised_late if case.is_subject_of(a)}
+        return ", ".join(sorted(names - set(case.true_info)))
 
     def take(self, mode: str, firing: list[Any]) -> None:
         self.firing[mode] = []
@@ -116,6 +154,17 @@ def _play(stage: Stage) -> None:
         stage.case.play(stage)
 
 
+def _firing(watch: Lagwatch) -> list[Any]:
+    return list(watch.api("alerts?state=firing")["alerts"])
+
+
+def _start_late(start: Callable[[], Lagwatch], throughout: Lagwatch) -> tuple[Lagwatch, LateStart]:
+    before = _firing(throughout)
+    late = start()
+    time.sleep(WINDOW / 5)
+    return late, LateStart(before, _firing(throughout), _firing(late))
+
+
 def run_suite(folder: Path) -> Outcome:
     outcome = Outcome(folder, alerts={mode: [] for mode in MODES})
     with ExitStack() as stack:
@@ -142,21 +191,34 @@ def run_suite(folder: Path) -> Outcome:
                 stage.await_commit()
         time.sleep(5)
         config = {"overrides": [{"group": c.name, **c.override} for c in SCENARIOS if c.override]}
-        watches = {}
-        for mode in MODES:
-            flags = ["--offsets-topic", mode, "--state-dir", folder / f"state-{mode}", *FAST]
-            watches[mode] = stack.enter_context(
+
+        def start(mode: str, name: str) -> Lagwatch:
+            flags = ["--offsets-topic", mode, "--state-dir", folder / f"state-{name}", *FAST]
+            return stack.enter_context(
                 Lagwatch(folder, "--brokers", kafka.brokers, *flags, config=config)
             )
+
+        watches = {mode: start(mode, mode) for mode in MODES}
         watches["auto"].await_value(1, "lagwatch_offsets_topic_up")
         (folder / "lagwatch.yaml").write_text(watches["auto"].config.read_text())
         outcome.began = time.time()
         for stage in stages:
             stage.watched.set()
+        lates: list[Lagwatch] = []
+        due = list(LATE_STARTS)
         while time.time() < outcome.began + SECONDS:
             time.sleep(0.5)
+            if due and time.time() >= outcome.began + due[0]:
+                name = f"late-{due.pop(0)}"
+                late, result = _start_late(partial(start, "auto", name), watches["auto"])
+                lates.append(late)
+                outcome.late.append(result)
             for mode, watch in watches.items():
-                outcome.take(mode, watch.api("alerts?state=firing")["alerts"])
+                outcome.take(mode, _firing(watch))
+            for alert in (alert for late in lates for alert in _firing(late)):
+                if _identity(alert) not in map(_identity, outcome.raised_late):
+                    outcome.raised_late.append(alert)
+        assert all(late.stop() == 0 for late in lates)
 
         for mode, watch in watches.items():
             names = [group["name"] for group in watch.api("groups?limit=1000")["groups"]]
@@ -171,13 +233,14 @@ def run_suite(folder: Path) -> Outcome:
 
 def table(outcome: Outcome) -> str:
     rows = [
-        "| Scenario | Expected | Due | With the tail | Polling alone |",
-        "|---|---|---|---|---|",
+        "| Scenario | Expected | Due | With the tail | Polling alone | Started late |",
+        "|---|---|---|---|---|---|",
     ]
     for case in SCENARIOS:
         cells = " | ".join(outcome.cell(case, mode) for mode in MODES)
         expected = f"`{case.expected}` | {case.expected.within}" if case.expected else "nothing |"
-        rows.append(f"| {case.name} | {expected} | {cells} |")
+        late = f"**{mistake}**" if (mistake := outcome.late_mistake(case)) else "the same"
+        rows.append(f"| {case.name} | {expected} | {cells} | {late} |")
     return "\n".join(rows)
 
 
@@ -185,4 +248,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         result = run_suite(Path(sys.argv[1] if len(sys.argv) > 1 else scratch))
     print(table(result))
-    sys.exit(any(result.mistake(case, mode) for case in SCENARIOS for mode in MODES))
+    mistakes = [result.mistake(case, mode) for case in SCENARIOS for mode in MODES]
+    sys.exit(any([*mistakes, *map(result.late_mistake, SCENARIOS)]))

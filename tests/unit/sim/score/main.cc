@@ -3,11 +3,13 @@
 //   SIM_SEED       the first seed (1)
 //   SIM_INCIDENTS  how many incidents (10,000)
 //   SIM_DAYS       how many healthy group-days (1,000)
+//   SIM_LATE       compare a lagwatch that starts late instead, on a fifth as many seeds
 //   SIM_STORY      tell this seed's incident instead
 //   SIM_DAY_STORY  tell this seed's healthy day instead
 #include <cstdlib>
 #include <iostream>
 
+#include "tests/unit/sim/score/late_starts.h"
 #include "tests/unit/sim/score/totals.h"
 
 namespace lagwatch::score {
@@ -30,6 +32,12 @@ bool Score() {
   if (const auto seed = Setting("SIM_DAY_STORY")) return Tell<HealthyDay>(*seed);
   const std::uint64_t seed = Setting("SIM_SEED").value_or(1);
   std::cout << "From seed " << seed << ".\n\n";
+  if (Setting("SIM_LATE")) {
+    StartLateInIncidents(seed, Setting("SIM_INCIDENTS").value_or(2'000)).Print(std::cout);
+    std::cout << '\n' << std::flush;
+    StartLateInHealthyDays(seed, Setting("SIM_DAYS").value_or(200)).Print(std::cout);
+    return true;
+  }
   const Totals incidents = PlayIncidents(seed, Setting("SIM_INCIDENTS").value_or(10'000));
   incidents.PrintIncidents(std::cout);
   std::cout << '\n' << std::flush;

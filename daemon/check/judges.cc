@@ -1,0 +1,81 @@
+#include "daemon/check/judges.h"
+
+#include <set>
+
+#include "rules/cycle.h"
+#include "rules/engine.h"
+
+namespace lagwatch {
+namespace {
+
+// By then the configured window has named any stall itself.
+constexpr int kShortJudgeReachInWindows = 3;
+
+// Whether the short window's report on a group says more than the configured one's.
+bool SaysMore(const Group& group, const GroupReport& brief, const GroupReport& usual) {
+  // Only a long past shows a habit of stopping, a successor, or how long the group had run.
+  const bool excused = usual.verdict == Verdict::kResting &&
+                       (usual.expect == Expect::kIntermittent || usual.all_clear);
+  if (group.members.empty() && (excused || usual.verdict <= Verdict::kWarning)) return false;
+  if (usual.verdict == Verdict::kLearning) return true;
+  return brief.verdict < usual.verdict && brief.verdict != Verdict::kLearning;
+}
+
+}  // namespace
+
+Judges::Judges(RuleOptions rules, Duration short_window) : rules_(std::move(rules)) {
+  if (short_window >= rules_.window) return;
+  RuleOptions& brief = short_rules_.emplace(rules_);
+  brief.window = short_window;
+  brief.longest_past = kShortJudgeReachInWindows * rules_.window;
+  // A short window shrinks every time in the rules, but a sink that commits hourly still does.
+  const Duration most_gap =
+      Cycle{.snapshot = {}, .options = rules_, .state = state_}.Of(kMaxCommitGap);
+  auto patient =
+      std::make_shared<std::map<std::shared_ptr<const Policy>, std::shared_ptr<const Policy>>>();
+  brief.policy = [lookup = rules_.policy, most_gap, patient](auto group, auto topic) {
+    const std::shared_ptr<const Policy> policy = lookup(group, topic);
+    std::shared_ptr<const Policy>& own = (*patient)[policy];
+    if (!own) {
+      auto copy = std::make_shared<Policy>(*policy);
+      copy->max_commit_gap = policy->max_commit_gap.value_or(most_gap);
+      own = std::move(copy);
+    }
+    return own;
+  };
+}
+
+Publication Judges::Judge(Snapshot snapshot) {
+  Publication seen = {.snapshot = std::move(snapshot),
+                      .cluster_name = rules_.cluster_name,
+                      .interval = rules_.interval,
+                      .window = short_rules_.value_or(rules_).window,
+                      .shard = rules_.shard};
+  Report& report = seen.report = Evaluate(state_, seen.snapshot, rules_);
+  if (!short_rules_) return seen;
+  Report brief = Evaluate(short_state_, seen.snapshot, *short_rules_);
+  std::set<Name> taken;
+  for (std::size_t i = 0; i < report.groups.size(); ++i) {
+    GroupReport& group = report.groups[i];
+    for (const GroupTopicReport& topic : brief.groups[i].topics) {
+      if (GroupTopicReport* own = FindNamed(group.topics, topic.name.view())) {
+        own->progress_age = topic.progress_age;
+      }
+    }
+    if (!SaysMore(seen.snapshot.groups[i], brief.groups[i], group)) continue;
+    group = std::move(brief.groups[i]);
+    taken.insert(group.name);
+  }
+  const auto is_brief = [&](const Alert& alert) {
+    return !alert.group || taken.contains(*alert.group);
+  };
+  std::erase_if(report.alerts, is_brief);
+  std::ranges::copy_if(brief.alerts, std::back_inserter(report.alerts), is_brief);
+  std::ranges::stable_sort(report.alerts, std::greater(), [](const Alert& alert) {
+    return std::pair(alert.phase == AlertPhase::kFiring, alert.severity);
+  });
+  std::ranges::move(brief.wanted.ages, std::back_inserter(report.wanted.ages));
+  return seen;
+}
+
+}  // namespace lagwatch
