@@ -20,7 +20,7 @@ constexpr std::size_t kCallsOnTheWire = 16;
 // A record's length, attributes, time and offset, and its share of its batch's header.
 constexpr std::size_t kRecordOverhead = 16;
 
-// One call's questions: of one leader and one time, since a partition may appear only once.
+// One call's questions. They are of one leader, and a partition may appear only once.
 struct Chunk {
   BrokerId leader = 0;
   std::vector<std::size_t> indices;
@@ -29,13 +29,14 @@ struct Chunk {
 
 std::list<Chunk> ChunksOf(std::span<const EndQuestion> questions) {
   std::list<Chunk> chunks;
-  std::map<std::pair<BrokerId, Time>, Chunk*> open;
+  std::map<std::pair<const Topic*, PartitionId>, int> asked;
+  std::map<std::pair<BrokerId, int>, Chunk*> open;
   for (std::size_t i = 0; i < questions.size(); ++i) {
     const EndQuestion& question = questions[i];
     const auto& leader =
         question.topic->layout[static_cast<std::size_t>(question.partition)].leader;
     if (!leader) continue;
-    Chunk*& chunk = open[{*leader, question.at}];
+    Chunk*& chunk = open[{*leader, asked[{question.topic, question.partition}]++}];
     if (chunk == nullptr || chunk->indices.size() == kPartitionsPerCall) {
       chunk = &chunks.emplace_back(Chunk{.leader = *leader});
     }

@@ -176,6 +176,7 @@ class Pass {
         const bool troubled = need == PastNeed::kAll;
         if (logs_.Ask(*topic, read.FromOf(group->name), troubled)) {
           topics.insert(topic);
+          AskAtLastMoves(*topic, read.PastOf(group->name));
         } else if (troubled) {
           Fail("too many partitions need their past end offsets");
         }
@@ -198,6 +199,20 @@ class Pass {
         KeepLastCommits(steady_commits_, past);
     }
     take_(std::move(pasts), std::move(logs));
+  }
+
+  // What a commit that stands still left behind tells a marker from a record, and when waiting
+  // began.
+  void AskAtLastMoves(const Topic& topic, const GroupPast& past) {
+    const TopicPast* own = FindNamed(past.topics, topic.name.view());
+    if (own == nullptr) return;
+    for (const PartitionPast& partition : own->partitions) {
+      const Reading& last = partition.commits.back();
+      const std::optional<Reading>& end = OffsetsOf(topic, partition.partition).end;
+      if (end && end->offset > last.offset && began_ - last.at > 2 * request_.step) {
+        logs_.AskAlso({&topic, partition.partition, last.at});
+      }
+    }
   }
 
   void NameAssignments(GroupPast& past) {

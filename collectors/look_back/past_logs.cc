@@ -11,14 +11,10 @@ constexpr std::int64_t kKeptForTroubled = kMostPastEnds / 4 * 3;
 
 }  // namespace
 
-std::int64_t PastLogs::MostCostOf(const Topic& topic, Time from) const {
-  return std::ssize(topic.offsets) * std::ssize(TimesToAsk(from, now_, window_));
-}
-
 bool PastLogs::Ask(const Topic& topic, Time from, bool troubled) {
   Known& known = known_[&topic];
   if (known.from <= from) return true;
-  const std::int64_t cost = MostCostOf(topic, from);
+  const std::int64_t cost = std::ssize(topic.offsets) * std::ssize(TimesToAsk(from, now_, window_));
   if (budget_.ends - reserved_ - cost < (troubled ? 0 : kKeptForTroubled)) return false;
   reserved_ += cost;
   known = {.from = from, .due = true};
@@ -54,14 +50,24 @@ std::vector<LogPast> PastLogs::Get(const std::set<const Topic*>& topics) {
       }
     }
   }
+  const auto key = [](const EndQuestion& one) {
+    return std::tuple(one.topic, one.partition, one.at);
+  };
+  extra_.resize(
+      std::min(extra_.size(), static_cast<std::size_t>(std::max<std::int64_t>(0, budget_.ends))));
+  std::ranges::move(std::exchange(extra_, {}), std::back_inserter(questions));
+  std::ranges::sort(questions, {}, key);
+  questions.erase(std::ranges::unique(questions, {}, key).begin(), questions.end());
   Fetch(questions);
 
   std::vector<LogPast> logs;
-  for (auto& [topic, known] : known_) {
-    if (std::exchange(known.due, false)) {
-      std::ranges::sort(known.ends, {}, [](auto& end) { return std::pair(end.partition, end.at); });
-    }
-    if (topics.contains(topic)) logs.push_back({.name = topic->name, .ends = known.ends});
+  for (const Topic* topic : topics) {
+    Known& known = known_.at(topic);
+    const auto order = [](const PastEnd& end) { return std::pair(end.partition, end.at); };
+    known.due = false;
+    std::ranges::sort(known.ends, {}, order);
+    known.ends.erase(std::ranges::unique(known.ends, {}, order).begin(), known.ends.end());
+    logs.push_back({.name = topic->name, .ends = known.ends});
   }
   return logs;
 }

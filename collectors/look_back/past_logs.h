@@ -17,6 +17,9 @@ class PastLogs {
   // Most of the budget is kept for troubled groups, which may come last.
   bool Ask(const Topic& topic, Time from, bool troubled);
 
+  // Notes one more time for a partition of a topic that Ask has allowed.
+  void AskAlso(const EndQuestion& question) { extra_.push_back(question); }
+
   // Asks Kafka for all that has been noted, and returns these topics' ends.
   std::vector<LogPast> Get(const std::set<const Topic*>& topics);
 
@@ -27,7 +30,6 @@ class PastLogs {
     std::vector<PastEnd> ends;
   };
 
-  std::int64_t MostCostOf(const Topic& topic, Time from) const;
   void Fetch(std::span<const EndQuestion> questions);
 
   PastSource& source_;
@@ -35,6 +37,7 @@ class PastLogs {
   const Time now_;
   const Duration window_;
   std::map<const Topic*, Known> known_;
+  std::vector<EndQuestion> extra_;
   std::int64_t reserved_ = 0;
 };
 

@@ -74,6 +74,16 @@ bool Fires(const std::vector<AlertMemory>& alerts, const Labels& labels) {
   });
 }
 
+// A standstill is only a warning where there have been transactions, which no past tells.
+void NoteTransactions(const Alert& alert, RuleState& state) {
+  if (alert.kind != AlertKind::kPartitionStuck || alert.severity != Severity::kWarning) return;
+  std::vector<PartitionMemory>& log = FindNamed(state.topics, alert.topic->view())->partitions;
+  for (const PartitionId id : alert.explanation.partitions) {
+    const auto index = static_cast<std::size_t>(id);
+    if (index < log.size()) log[index].transactional = true;
+  }
+}
+
 // Returns whether the alert is settled, one way or the other.
 bool Adopt(RuleState& state, const Cycle& cycle, const ActiveAlert& active) {
   std::optional<Alert> alert = AsOwn(cycle, active);
@@ -88,6 +98,7 @@ bool Adopt(RuleState& state, const Cycle& cycle, const ActiveAlert& active) {
       std::ranges::count(state.resolved, alert->labels, &Alert::labels) > 0) {
     return true;
   }
+  NoteTransactions(*alert, state);
   AlertMemory memory = {.alert = std::move(*alert), .adopted_until = active.ends_at};
   if (group != nullptr) {
     AddFiring(cycle, std::move(memory), *group);

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "rules/by_name.h"
+#include "rules/past/ends.h"
 #include "rules/signals/view.h"
 
 namespace lagwatch {
@@ -166,6 +167,19 @@ bool BeginsWithBirth(const GroupPast& past) {
          first->generation <= (first->kind == Kind::kEpoch ? kLatestFirstEpoch : kFirstGeneration);
 }
 
+// Whether each of its commits has got to where the log ended then.
+bool HasPassed(const Cycle& cycle, const Group& group, Time time) {
+  return !group.commits.empty() &&
+         std::ranges::all_of(group.commits, [&](const TopicCommits& topic) {
+           const LogPast* log = FindNamed(cycle.snapshot.look_back.logs, topic.name.view());
+           return std::ranges::all_of(topic.partitions, [&](const Commit& commit) {
+             const std::span<const PastEnd> ends = TrustedEndsOf(log, commit.partition, nullptr);
+             const auto next = std::ranges::upper_bound(ends, time, {}, &PastEnd::at);
+             return next != ends.begin() && commit.offset + kMostMarkers >= next[-1].offset;
+           });
+         });
+}
+
 }  // namespace
 
 Beginning BeginningOf(const Cycle& cycle, const Group& group, const SharedArray<Member>& owners,
@@ -186,6 +200,9 @@ Beginning BeginningOf(const Cycle& cycle, const Group& group, const SharedArray<
       const bool unjoined = past.records.empty() && MovedBefore(past, past.until);
       beginning.at_work =
           first < past.whole_from || (unjoined && first < past.from + cycle.options.window);
+      if (!beginning.at_work && !past.records.empty() && HasPassed(cycle, group, first)) {
+        beginning.absence = first - past.whole_from;
+      }
     }
   }
   return beginning;

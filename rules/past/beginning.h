@@ -16,6 +16,7 @@ struct Beginning {
   std::vector<Member> members;  // At that time, by id.
   bool at_work = false;         // It was, by then, and since when is not known.
   std::optional<Time> born_at;
+  Duration absence{};  // It came back then from at least so long a one, and caught up.
 };
 
 // `owners` are its members as they last showed their assignments.

@@ -58,23 +58,25 @@ PastEnds PastEnds::Following(std::span<const Reading> commits, const Reading& se
   return ends;
 }
 
-Offset PastEnds::At(Time time, Offset commit) const {
+Reading PastEnds::At(Time time) const {
   const auto next = std::ranges::upper_bound(points_, time, {}, &Point::at);
-  if (next == points_.begin()) return next->offset;
+  if (next == points_.begin()) return {.offset = next->offset, .at = time};
   const Point& before = *std::prev(next);
   if (next == points_.end() || next->offset == before.offset || time <= before.level_until) {
-    return before.offset;
+    return {.offset = before.offset, .at = time};
   }
   const Offset least = before.offset + (before.level_until > before.at ? 1 : 0);
-  if (!before.dense && commit >= least) return least;
+  if (!before.dense) return {.offset = least, .at = before.level_until + Duration(1)};
   const double share = Seconds(time - before.level_until) / Seconds(next->at - before.level_until);
-  return least + static_cast<Offset>(share * static_cast<double>(next->offset - least));
+  return {.offset = least + static_cast<Offset>(share * static_cast<double>(next->offset - least)),
+          .at = time};
 }
 
 std::optional<Time> PastEnds::WrittenAt(Offset offset) const {
   const auto next = std::ranges::upper_bound(points_, offset, {}, &Point::offset);
   if (next == points_.begin() || next == points_.end()) return std::nullopt;
   const Point& before = *std::prev(next);
+  if (!before.dense && offset > before.offset) return std::nullopt;
   const double share = static_cast<double>(offset - before.offset) /
                        static_cast<double>(next->offset - before.offset);
   return before.level_until + Scaled(next->at - before.level_until, share);

@@ -1,7 +1,7 @@
 // Estimates a partition's end offset at any time of a group's past.
 //
 // Kafka is asked for only a few. In between, an estimate that is too high invents a wait, so it is
-// a straight line only where input was dense, or records were waiting anyway.
+// a straight line only where input was dense.
 #pragma once
 
 #include <span>
@@ -25,8 +25,9 @@ class PastEnds {
   // For a group that has kept up: the ends are its commits.
   static PastEnds Following(std::span<const Reading> commits, const Reading& seen);
 
-  Offset At(Time time, Offset commit) const;
-  // When the record at an offset was written, if that was after the first known end.
+  // Where input was sparse, it is an older reading.
+  Reading At(Time time) const;
+  // When the record at an offset was written, if the ends tell.
   std::optional<Time> WrittenAt(Offset offset) const;
   Offset last() const { return points_.back().offset; }
 

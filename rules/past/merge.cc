@@ -126,6 +126,10 @@ GroupMemory SeedOf(const Cycle& cycle, const GroupMemory& live, const GroupPast&
   }
   life.ran_before =
       life.ran_before || live.life.ran_before || live.life.ran_for >= cycle.Of(kEstablishedAfter);
+  if (beginning.absence >= cycle.Of(kAbsentAfter)) {
+    life.absence = beginning.absence;
+    life.comebacks = 1;
+  }
   if (ExpectOf({}, live.life) == Expect::kIntermittent) life.comebacks = kHabitComebacks;
   return seed;
 }

@@ -33,7 +33,12 @@ std::optional<Time> RebalancingSince(const Cycle& cycle, const Group& group,
   const Time changed = past.records.back().at;
   // A KIP-848 rebalance begins with a record.
   if (group.protocol == GroupProtocol::kConsumer) return changed + Duration(1);
-  return stopped ? std::optional(std::max(*stopped, changed + Duration(1))) : std::nullopt;
+  if (!stopped) return std::nullopt;
+  // A classic one waits for no member for longer than its poll interval.
+  std::optional<Duration> longest;
+  for (const Member& member : past.records.back().members)
+    longest = std::max(longest, member.poll_timeout);
+  return std::max({*stopped, changed + Duration(1), longest ? cycle.now() - *longest : Time{}});
 }
 
 // Runs the group's rules over the snapshots, in a state that has nothing but that group.

@@ -37,6 +37,28 @@ const auto* FindPartition(const Items& items, PartitionId id) {
   return at != items.end() && at->partition == id ? &*at : nullptr;
 }
 
+// By how little the commit has trailed the end where both are known for sure, up to just past what
+// markers explain. An estimate that had it at the very end would make a marker look like a record.
+Offset LeastLagOf(std::span<const PastEnd> asked, std::span<const Reading> commits, Offset present,
+                  const Reading& end) {
+  Offset least = kMostMarkers + 1;
+  const auto note = [&](Offset lag) { least = lag >= 0 ? std::min(least, lag) : least; };
+  note(end.offset - present);
+  for (const PastEnd& then : asked) {
+    const auto next = std::ranges::upper_bound(commits, then.at, {}, &Reading::at);
+    if (commits.empty()) note(then.offset - present);
+    if (next != commits.begin()) note(then.offset - next[-1].offset);
+  }
+  return least;
+}
+
+// No past tells whether a partition has transactions. One offset that came with the last commit, or
+// soon after it, may be a marker.
+bool MayRestAtMarker(const Cycle& cycle, const Reading& commit, const PastEnds& ends) {
+  return ends.last() == commit.offset + 1 &&
+         ends.WrittenAt(commit.offset) < commit.at + cycle.Of(kLateMargin);
+}
+
 }  // namespace
 
 PastSnapshots::PastSnapshots(const Cycle& cycle, const Group& group, const GroupPast& past,
@@ -85,10 +107,17 @@ std::vector<PastSnapshots::Partition> PastSnapshots::PartitionsOf(
     const std::vector<Reading>& seen = log.partitions[i].ends;
     if (seen.empty()) continue;
     const std::span<const PastEnd> asked = TrustedEndsOf(log_past, id, own);
+    if (commit != nullptr) {
+      partition.least_lag = LeastLagOf(asked, partition.commits, commit->offset, seen.back());
+    }
     if (!asked.empty() && !past.steady_since) {
       partition.ends.emplace(asked, seen, step_);
     } else if (past.steady_since) {
       partition.ends = PastEnds::Following(partition.commits, seen.back());
+    }
+    if (own != nullptr && partition.ends &&
+        MayRestAtMarker(cycle, own->commits.back(), *partition.ends)) {
+      partition.least_lag = 1;
     }
   }
   return partitions;
@@ -117,14 +146,18 @@ void PastSnapshots::FillTopics() {
       }
       if (!partition.ends || (partition.recorded && !partition.commit)) continue;
       // A commit is never older than the record before it.
-      const Offset read = std::min(commit, partition.ends->last());
-      const Offset end = std::max(partition.end, partition.ends->At(now, commit));
-      if (!partition.recorded && end < read) continue;
-      partition.end = std::max(end, read);
-      offsets[i].end = {.offset = partition.end, .at = now};
+      const Offset last = partition.ends->last();
+      Reading end = partition.ends->At(now);
+      if (!partition.recorded && end.offset < std::min(commit, last)) continue;
+      const Offset least = std::min(commit + partition.least_lag, last);
+      if (least > std::max(end.offset, partition.end.offset)) end = {.offset = least, .at = now};
+      partition.end = {.offset = std::max(end.offset, partition.end.offset),
+                       .at = std::max(end.at, partition.end.at)};
+      offsets[i].end = partition.end;
       // A transaction that is open now has been since its first record.
       if (partition.held_at) {
-        offsets[i].stable = {.offset = std::min(partition.end, *partition.held_at), .at = now};
+        offsets[i].stable = {.offset = std::min(partition.end.offset, *partition.held_at),
+                             .at = now};
       }
     }
     snapshot_.topics[t].offsets = SharedArray(std::move(offsets));

@@ -33,7 +33,8 @@ class PastSnapshots {
     std::optional<Reading> commit;
     bool recorded = false;  // It has a commit record in the past.
     std::optional<Offset> held_at;
-    Offset end = 0;
+    Offset least_lag = 0;
+    Reading end;
   };
 
   std::vector<Partition> PartitionsOf(const Cycle& cycle, const Topic& topic, const GroupPast& past,

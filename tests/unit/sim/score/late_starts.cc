@@ -18,6 +18,10 @@ Firing WatchThroughout(std::span<const Snapshot> snapshots, const RuleOptions& o
   RuleState state;
   for (const Snapshot& snapshot : snapshots) {
     std::vector<Alert>& alerts = firing[snapshot.at] = Evaluate(state, snapshot, options).alerts;
+    // Whoever was at work when the snapshots begin may have been for long.
+    for (GroupMemory& group : state.groups) {
+      if (&snapshot == snapshots.data()) group.life.ran_before = group.life.alive;
+    }
     std::erase_if(alerts, [](const Alert& alert) {
       return alert.phase != AlertPhase::kFiring || alert.severity == Severity::kInfo;
     });
@@ -33,6 +37,12 @@ std::vector<Alert> Of(const Name& group, std::vector<Alert> alerts) {
 bool FiresNear(const Firing& firing, const Name& group, Time at, Duration window) {
   return std::any_of(firing.lower_bound(at - window), firing.upper_bound(at + window),
                      [&](const auto& entry) { return !Of(group, entry.second).empty(); });
+}
+
+bool IsGoneSince(std::span<const Snapshot> snapshots, const Group& group, Time time) {
+  const Snapshot& then = *std::ranges::lower_bound(snapshots, time, {}, &Snapshot::at);
+  const Group* before = FindNamed(then.groups, group.name.view());
+  return before != nullptr && before->members.empty() && before->commits == group.commits;
 }
 
 Likeness LikenessOf(const std::vector<Alert>& owed, const std::vector<Alert>& given) {
@@ -82,16 +92,21 @@ void LateTotals::Compare(std::span<const Snapshot> snapshots, const RuleOptions&
       continue;
     LateStart late(snapshots, past, options, start);
     const std::vector<Alert> given = late.RunTo(window / 5).firing();
-    const Time then = late.report().at;
+    const Report report = late.report();
     late.RunTo(3 * window);
     for (const Group& group : first->groups) {
-      const std::vector<Alert> owed = Of(group.name, firing.at(then));
+      const std::vector<Alert> owed = Of(group.name, firing.at(report.at));
       std::vector<Alert> own = Of(group.name, given);
+      const GroupReport* judged = FindNamed(report.groups, group.name.view());
       Likeness likeness = Likeness::kBothSilent;
       if (!owed.empty()) {
         // What fires only after the start is no past that could have been missed.
         if (Of(group.name, firing.at(first->at)).empty()) continue;
         likeness = LikenessOf(owed, own);
+        if (judged != nullptr && judged->verdict == Verdict::kDormant &&
+            IsGoneSince(snapshots, group, start - late.look_back)) {
+          likeness = Likeness::kTooOld;
+        }
       } else {
         own = Of(group.name, late.fired());
         std::erase_if(
@@ -100,16 +115,21 @@ void LateTotals::Compare(std::span<const Snapshot> snapshots, const RuleOptions&
       }
       ++all_[static_cast<std::size_t>(likeness)];
       ++rows_[std::string(row)][static_cast<std::size_t>(likeness)];
-      if (likeness <= Likeness::kSame || differences_.size() == kMostDifferences) continue;
-      differences_.push_back(Say("{} {}, {} at {}: {} for {}", row, label, group.name,
-                                 start - snapshots.front().at, TagsOf(own), TagsOf(owed)));
+      if (likeness <= Likeness::kTooOld || differences_.size() == kMostDifferences) continue;
+      const std::string reason = judged != nullptr ? judged->reason : "";
+      differences_.push_back(Say("{} {}, {} at {}: {} for {}\n  Late: {}\n  Throughout: {}", row,
+                                 label, group.name, start - snapshots.front().at, TagsOf(own),
+                                 TagsOf(owed),
+                                 own.empty() ? reason : own.front().explanation.evidence,
+                                 owed.empty() ? "" : owed.front().explanation.evidence));
     }
   }
 }
 
 void LateTotals::Print(std::ostream& out) const {
-  out << "| Case | Both silent | The same | Another cause | Another alert | Missed | Extra |\n"
-         "|---|---|---|---|---|---|---|\n";
+  out << "| Case | Both silent | The same | Too old | Another cause | Another alert | Missed | "
+         "Extra |\n"
+         "|---|---|---|---|---|---|---|---|\n";
   const auto print = [&](std::string_view name, const Row& row) {
     out << "| " << name;
     for (const int count : row) out << " | " << count;

@@ -14,6 +14,7 @@ namespace lagwatch::score {
 enum class Likeness : std::uint8_t {
   kBothSilent,  // And the late one stays so for three windows, for as long as the other does.
   kSame,        // An alert of the same name, severity and cause.
+  kTooOld,      // The group stopped before the look-back, and is dormant.
   kOtherCause,
   kOtherAlert,
   kMissed,
