@@ -71,9 +71,8 @@ bool IsHarmlessChurn(const GroupFacts& group, const std::vector<const Departure*
     return exit == Exit::kLeft || (exit == Exit::kLost && guessed);
   });
   if (!clean || !state.coordinator_troubles.empty()) return false;
-  const Time began = chain.front()->at - chain.front()->stay.value_or(Duration{});
   return std::ranges::none_of(state.members, [&](const TrackedMember& tracked) {
-    return tracked.joined_at + group.cycle.Of(kMoment) < began;
+    return tracked.joined_at + group.cycle.Of(kMoment) < chain.front()->at;
   });
 }
 

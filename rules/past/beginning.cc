@@ -103,10 +103,12 @@ std::vector<Member> BeforeGeneration(const Cycle& cycle, const Group& group,
     leaver.assignment = AllThatItRead(group, past);
     return {leaver};
   }
-  // Java's client commits again and again, even if nothing has moved.
-  const bool recommitted = FirstCommitOf(past).value_or(Time::max()) <
-                           std::min(first.at, past.from + cycle.Of(kSteadyGap));
-  if (!recommitted && !MovedBefore(past, first.at)) return {};
+  // Java's client commits again and again, even if nothing has moved. Any commits as it rebalances.
+  const Time committed = FirstCommitOf(past).value_or(Time::max());
+  const Duration gap = cycle.Of(kSteadyGap);
+  const bool by_members =
+      committed < first.at && (committed < past.from + gap || committed > first.at - gap);
+  if (!by_members && !MovedBefore(past, first.at)) return {};
   std::vector<Member> members = first.members;
   leaver.assignment = StoppedByEviction(cycle, past, leaver, first.at);
   if (!leaver.assignment.empty()) AddLeaver(std::move(leaver), members);

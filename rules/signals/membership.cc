@@ -145,6 +145,12 @@ class Tracker {
       }
     }
     state_.disagreeing_for = {};
+    // A KIP-848 member is described without the partitions that it has yet to give up, and its
+    // records with them. That difference is no step of the rebalance.
+    if (group_.tailed && group_.protocol == GroupProtocol::kConsumer &&
+        IsRebalancing(group_.state) && roster_.Matches(group_.members)) {
+      return Roster::Change::kNone;
+    }
     return roster_.Replace(group_.members, *group_.described_at, !IsRebalancing(group_.state));
   }
 

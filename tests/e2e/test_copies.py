@@ -27,17 +27,17 @@ def test_m41_three_copies_replaced_mid_incident_page_once(kafka, tmp_path):
         enter(Traffic(kafka.brokers)).rates["orders"] = [20, 20]
         member = enter(Member(kafka.brokers, Behaviour("billing", ["orders"], poison=(1, 30))))
         flags = ["--sidecar", "--brokers", kafka.brokers, "--group", "billing", *FAST]
+        flags.append("--look-back=0")  # So that the new ones know nothing.
         flags += [f"--alertmanager={alertmanager.url}" for alertmanager in pair]
         copies = [enter(Lagwatch(tmp_path, *flags, port=port)) for port in ports[:3]]
         eventually(lambda: pushed.of("billing") and ruled.of("billing"), 120, copies[0].output)
 
         # Each new pod has a new address and no state, and all the old ones are gone before any
-        # of the new ones can have seen the incident.
+        # of the new ones can have found the incident for itself.
         for number, port in enumerate(ports[3:]):
             assert copies[number].stop() == 0
             copies[number] = enter(Lagwatch(tmp_path, *flags, port=port))
             time.sleep(2)
-        assert not any(copy.firing() for copy in copies)
         eventually(lambda: all(copy.firing() for copy in copies), 90)
         time.sleep(3)
         assert pushed.of("billing") == ruled.of("billing") == [FIRING]

@@ -44,11 +44,19 @@ TEST(Config, AFlagBeatsAVariableWhichBeatsTheFile) {
       testing::ElementsAre(testing::Pair("client.id", "c"), testing::Pair("client.rack", "b")));
 }
 
+TEST(Config, TheLookBackFollowsTheWindowUnlessItIsSet) {
+  EXPECT_EQ(Load("#").collector.look_back, 1h);
+  EXPECT_EQ(Load("window: 2m").collector.look_back, 24min);
+  EXPECT_EQ(Load("window: 2m\nlook_back: 3h").collector.look_back, 3h);
+  EXPECT_EQ(Load("look_back: 0").collector.look_back, 0s);
+}
+
 TEST(Config, ErrorsNameTheFileTheLineAndTheKey) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"\nintervall: 5s", "settings:2: intervall: unknown key. Did you mean 'interval'?"},
       {"window: 300", ":1: window: '300' is not a duration"},
       {"window: 10s", ":1: window: the window (10s) must be from three intervals"},
+      {"\nlook_back: 13h", ":2: look_back: must be at most 144 windows, which is 12h"},
       {"window: [5m]", "must be one value, not a list"},
       {"window: 5m\nwindow: 6m", ":2: window: the key is given twice"},
       {"group:\n- a\n- /(/", ":3: group[1]: not a valid RE2 regex"},

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "daemon/alertmanager/inquiry.h"
 #include "daemon/alertmanager/outbox.h"
 #include "daemon/alertmanager/payload.h"
 #include "daemon/alertmanager/replica_clock.h"
@@ -102,6 +103,43 @@ TEST_F(Delivery, ChangesGoBeforeThreeThousandResendsGravestFirst) {
   Poll();
   EXPECT_EQ(outbox.Waiting(now), 3002);
   EXPECT_THAT(Send(3), ElementsAre("page", "new", "-2999"));
+}
+
+TEST_F(Delivery, AReleasedAlertIsResolvedOnlyIfNobodyTakesItUp) {
+  Fire("taken");
+  Fire("left");
+  Poll();
+  SendAll();
+  const Time last_push = at;
+  for (const char* name : {"taken", "left"}) {
+    Resolve(name);
+    alerts.at(name).released = true;
+  }
+  Poll(60);
+  EXPECT_FALSE(board.latest()->releases_due);
+  Poll();
+  EXPECT_TRUE(board.latest()->releases_due);
+  EXPECT_THAT(Send(), IsEmpty());
+  board.SettleReleases({{.alert = {.labels = {{"name", "taken"}}}, .updated_at = at - 1min},
+                        {.alert = {.labels = {{"name", "left"}}}, .updated_at = last_push}});
+  Poll();
+  EXPECT_THAT(Send(), ElementsAre("-left"));
+  EXPECT_FALSE(board.latest()->releases_due);
+}
+
+TEST(ActiveAlerts, WhatIsNoAlertHidesNoOther) {
+  const std::string alert = R"({"labels": {"alertname": "A"},
+    "annotations": {"cause": "no_owner", "partitions": "2,x,-1,7,3"},
+    "startsAt": "1970-01-01T01:00:00.500+01:00", "endsAt": "1970-01-01T00:30:00.000Z",
+    "updatedAt": "1970-01-01T00:01:00.000Z", "receivers": [{"name": "pager"}]})";
+  const std::vector<FoundAlert> found =
+      ParseActiveAlerts(R"([7, {}, {"labels": 3, "annotations": {}}, )" + alert + ", {", 1s);
+  ASSERT_THAT(found, SizeIs(1));
+  EXPECT_EQ(found[0].alert, (ActiveAlert{.labels = {{"alertname", "A"}},
+                                         .explanation = {.cause = "no_owner", .partitions = {2, 7}},
+                                         .starts_at = Time{} + 1500ms,
+                                         .ends_at = Time{} + 30min + 1s}));
+  EXPECT_THAT(ParseActiveAlerts("<html>", {}), IsEmpty());
 }
 
 TEST_F(Delivery, NewsGoesBeforeABacklogOfChanges) {

@@ -14,6 +14,12 @@ using namespace std::chrono_literals;
 using Json = nlohmann::json;
 using testing::HasSubstr;
 
+// As `check --url` does.
+nlohmann::ordered_json Diagnose(const AskApi& ask) {
+  const Documents documents = ReadDocuments(ask, {});
+  return DocumentOf({Conclude(SightingOf(documents, ask, {}, {}), {}), documents});
+}
+
 TEST(Views, AnAlertListsItsCausesInOrder) {
   Alert alert = {.explanation = {.cause = "poll_timeout"}};
   EXPECT_EQ(Json::parse(AlertToJson(alert))["causes"], Json::array());
@@ -32,7 +38,7 @@ TEST(Views, AGroupThatIsBehindIsShownAndPassesTheCheck) {
   EXPECT_EQ(Json::parse(ask("/api/v1/status"))["verdicts"]["behind"], 1);
   EXPECT_EQ(Json::parse(ask("/api/v1/groups?verdict=behind"))["total"], 1);
 
-  const auto diagnosis = Diagnose(ask, {});
+  const auto diagnosis = Diagnose(ask);
   EXPECT_EQ(diagnosis["exit_code"], 0);
   EXPECT_THAT(RenderDiagnosis(diagnosis, false, false), HasSubstr("BEHIND   billing"));
 
@@ -52,10 +58,10 @@ TEST(Views, AnUnconfirmedAlertLeavesTheCheckInDoubt) {
   alert.phase = AlertPhase::kFiring;
   alert.group = Name("billing");
   const auto ask = [&](const std::string& target) { return ServeApi(target, &latest, {})->body; };
-  EXPECT_EQ(Diagnose(ask, {})["exit_code"], 2);
+  EXPECT_EQ(Diagnose(ask)["exit_code"], 2);
   alert.unconfirmed = true;
-  EXPECT_EQ(Diagnose(ask, {})["exit_code"], 3);
-  EXPECT_THAT(RenderDiagnosis(Diagnose(ask, {}), false, false), HasSubstr("Not yet certain"));
+  EXPECT_EQ(Diagnose(ask)["exit_code"], 3);
+  EXPECT_THAT(RenderDiagnosis(Diagnose(ask), false, false), HasSubstr("Not yet certain"));
 }
 
 TEST(Views, FactAgesAreThoseOfTheOldestReadingsAndAbsentIfThereIsNone) {

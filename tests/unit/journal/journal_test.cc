@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "journal/segment.h"
+#include "tests/unit/sim/late_start.h"
 #include "tests/unit/sim/simulation.h"
 
 namespace lagwatch {
@@ -59,6 +60,21 @@ TEST(Segment, GivesBackEverySnapshot) {
   const auto [read, damage] = Read(BytesOf(Recording().size()));
   EXPECT_EQ(damage, std::nullopt);
   EXPECT_TRUE(read == Recording());
+}
+
+TEST(Segment, GivesBackPastsAndAdoptedAlerts) {
+  RecordedPast past(Recording());
+  LateStart late(Recording(), past, Simulation().options, Recording()[160].at);
+  late.active_alerts = {{.labels = {{"alertname", "A"}}, .ends_at = Recording().back().at}};
+  std::vector<Snapshot> seen;
+  std::string bytes = SegmentOpening({});
+  late.observe = [&](const Snapshot& snapshot) {
+    bytes += SegmentRecord(snapshot, seen.empty() ? Snapshot{} : seen.back());
+    seen.push_back(snapshot);
+  };
+  late.RunTo(1min);
+  ASSERT_EQ(seen.at(1).look_back.groups.size(), 2);
+  EXPECT_TRUE(Read(bytes).first == seen);
 }
 
 TEST(Segment, CutOrFlippedAnywhereKeepsAllThatComesBefore) {

@@ -130,6 +130,14 @@ TEST(Validation, RefusesWhatTheRulesCouldNotIndex) {
     ExpectRefused(Snapshot{.groups = {{.members = SharedArray<Member>(members)}}}, "out of order");
     ExpectRefused(Snapshot{.groups = {{.records = {{.members = members}}}}}, "out of order");
   }
+  const auto recalling = [](const std::vector<Reading>& commits) {
+    return Snapshot{
+        .look_back = {.groups = {{.topics = {{.partitions = {{.commits = commits}}}}}}}};
+  };
+  ExpectRefused(recalling({}), "empty");
+  ExpectRefused(recalling({{.at = Time{} + 1s}, {}}), "out of order");
+  ExpectRefused(Snapshot{.look_back = {.logs = {{.ends = {{.partition = 1}, {}}}}}},
+                "out of order");
 }
 
 }  // namespace

@@ -73,6 +73,28 @@ TEST_F(NamedFault, MemberRestarts) {
   EXPECT_THAT(Pages(), ElementsAre("KafkaConsumerRebalanceLoop:member_restarts"));
 }
 
+TEST_F(NamedFault, AMemberThatHasRestartedSinceItsGroupWasBorn) {
+  sim.Topic("orders");
+  sim.Run(10min).Group("billing").RestartOneEvery(3min);
+  EXPECT_THAT(sim.Run(20min), FirstCause("member_restarts", Within(10min, 23min)));
+}
+
+TEST_F(NamedFault, AMemberThatIsDescribedWithoutWhatItMustGiveUpIsStillBusy) {
+  SimGroup& group = Begin({.protocol = GroupProtocol::kConsumer, .poll_timeout = 2h});
+  group.Hang(0, 2h);
+  group.Start(100);
+  group.Start(101);
+  group.Start(102);
+  sim.Run(4min).tamper = [](Snapshot& snapshot) {
+    std::vector<Member> members = snapshot.groups[0].members.Copy();
+    for (Member& member : members) {
+      if (member.target && !member.target->empty()) member.assignment = *member.target;
+    }
+    snapshot.groups[0].members.Assign(members);
+  };
+  EXPECT_THAT(sim.Run(8min), Fires(kRebalanceStuck, "busy_member"));
+}
+
 TEST_F(NamedFault, SameMembers) {
   SimGroup& group = Begin();
   sim.Every(1min, [&] { group.Rebalance(0s); });
