@@ -8,3 +8,4 @@ score-real: lagwatch
 	PYTHONPATH=$(PYTHONPATH):$(CURDIR)/tests LAGWATCH_BINARY=$(abspath $(BUILD))/lagwatch \
 		$(PYTHON) -m real.record $(LAGWATCH_CACHE)/real $(BUILD)/real
 	$(PYTHON) tests/recordings/score.py $(BUILD)/lagwatch $(BUILD)/real
+	PYTHONPATH=$(PYTHONPATH):$(CURDIR)/tests $(PYTHON) -m real.late $(BUILD)/real

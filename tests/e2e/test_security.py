@@ -313,6 +313,7 @@ def test_a_sidecar_with_its_applications_acls_backs_off_what_is_denied(secured, 
             assert f"Read on {OFFSETS}" in spots["offsets_topic"]["message"]
             assert not any(spot["blinding"] for spot in spots.values())
             assert watch.value(LAG) == 7
+            assert watch.api("status")["look_back"] == "unread"
 
         allow(kafka, "describer", ("READ", "TOPIC", OFFSETS))
         watches["describer"].await_value(1, "lagwatch_offsets_topic_up")

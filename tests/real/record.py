@@ -14,7 +14,7 @@ from typing import Any
 from harness import lagwatch
 from harness.kafka import SETTINGS, Kafka
 
-from real import healthy, sick
+from real import healthy, late, sick
 from real.pods import Launcher
 from real.service import MINUTES, Clock, Service
 
@@ -111,14 +111,18 @@ def record(programs: Path, out: Path, seconds_per_minute: float) -> None:
         await_coordinator(kafka)
         launcher = Launcher(programs, kafka.brokers, work / "pods")
         stack.callback(launcher.close)
+        watches = {}
         for source, flags in SOURCES.items():
             arguments = ["--brokers", kafka.brokers, "--state-dir", work / source, *flags]
-            stack.enter_context(lagwatch.Lagwatch(work, *arguments))
+            watches[source] = stack.enter_context(lagwatch.Lagwatch(work, *arguments))
         clock = Clock(seconds_per_minute)
         lines = ",\n".join(f"  {json.dumps(resolve(label, clock))}" for label in labels)
         (out / "labels.json").write_text(f'{{\n"real": [\n{lines}\n]\n}}\n')
         print(f"Recording from {clock.timestamp(0)} to {clock.timestamp(MINUTES)}.", flush=True)
+        pool = stack.enter_context(ThreadPoolExecutor(1))
+        starts = pool.submit(late.start_late, kafka.brokers, watches["tail"], clock, out)
         play(labels, kafka, launcher, clock)
+        starts.result()
     for source in SOURCES:
         journal = out / f"real.{source}.lwj"
         journal.unlink(missing_ok=True)

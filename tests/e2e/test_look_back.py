@@ -1,0 +1,70 @@
+"""Looking back where Kafka tells less than all. The scenario suite has the usual cases."""
+
+import time
+
+import pytest
+from confluent_kafka import Consumer, TopicPartition
+from harness.clients import Behaviour, Member, Traffic
+from harness.kafka import Kafka
+from harness.lagwatch import FAST, WINDOW, Lagwatch
+from harness.system import eventually
+
+OFFSETS = "__consumer_offsets"
+EAGER_CLEANER = {
+    "offsets.topic.num.partitions": 1,
+    "log.roll.ms": 1000,
+    "log.cleaner.backoff.ms": 500,
+    "log.cleaner.min.cleanable.ratio": 0.0001,
+}
+
+
+def commit_records(kafka, group):
+    consumer = Consumer({"bootstrap.servers": kafka.brokers, "group.id": "never-joins"})
+    consumer.assign([TopicPartition(OFFSETS, 0, 0)])
+    keys = [message.key() or b"" for message in consumer.consume(100_000, 2)]
+    consumer.close()
+    return sum(key[:2] == b"\0\1" and group.encode() in key for key in keys)
+
+
+@pytest.fixture(scope="module")
+def compacted(tmp_path_factory):
+    """One group is at work, and one has stopped, of whose commits only the last is left."""
+    with (
+        Kafka(tmp_path_factory.mktemp("kafka"), settings=EAGER_CLEANER) as kafka,
+        Traffic(kafka.brokers) as traffic,
+    ):
+        kafka.create("orders")
+        traffic.rates["orders"] = [10]
+        with Member(kafka.brokers, Behaviour("working", ["orders"])):
+            with Member(kafka.brokers, Behaviour("stopped", ["orders"])):
+                time.sleep(10)
+            eventually(lambda: commit_records(kafka, "stopped") == 1)
+            time.sleep(WINDOW)
+            yield kafka
+
+
+@pytest.mark.parametrize(
+    ("flag", "state"),
+    [("--offsets-topic=auto", "done"), ("--offsets-topic=never", "unread")],
+)
+def test_a_stop_is_found_with_no_history_of_commits(compacted, tmp_path, flag, state):
+    with Lagwatch(tmp_path, "--brokers", compacted.brokers, *FAST, flag) as watch:
+        watch.await_value(1, "lagwatch_alert", alert="KafkaGroupStopped", consumergroup="stopped")
+        status = watch.api("status")
+        assert status["watched_seconds"] < WINDOW / 2
+        assert status["look_back"] == state
+        watch.await_value(1, "lagwatch_group_info", consumergroup="working", verdict="healthy")
+        assert watch.fired() == ["KafkaGroupStopped"]
+        assert ("Rhythms, past rebalances" in watch.output()) == (state == "unread")
+
+
+@pytest.mark.parametrize(("look_back", "state"), [("0", "off"), ("5s", "done")])
+def test_a_group_that_stopped_before_the_look_back_is_dormant(
+    compacted, tmp_path, look_back, state
+):
+    flags = ["--brokers", compacted.brokers, *FAST, f"--look-back={look_back}"]
+    with Lagwatch(tmp_path, *flags) as watch:
+        watch.await_value(1, "lagwatch_look_back_state", state=state)
+        watch.await_polls(8)
+        assert watch.group("stopped")["verdict"] == "dormant"
+        assert (watch.value("lagwatch_look_back_bytes_total") > 0) == (state == "done")
