@@ -11,9 +11,10 @@ namespace lagwatch {
 namespace {
 
 using namespace std::chrono_literals;
+using Event = Handle<rd_kafka_event_t, rd_kafka_event_destroy>;
 using Message = Handle<rd_kafka_message_t, rd_kafka_message_destroy>;
+using Options = Handle<rd_kafka_AdminOptions_t, rd_kafka_AdminOptions_destroy>;
 
-constexpr Duration kPatience = 10s;
 constexpr int kWaitMillis = 100;
 // A broker serves them one by one, so more of them hide the distance and add no load.
 constexpr std::size_t kCallsOnTheWire = 16;
@@ -45,6 +46,14 @@ std::list<Chunk> ChunksOf(std::span<const EndQuestion> questions) {
   return chunks;
 }
 
+Options OptionsFor(const Client& client, rd_kafka_admin_op_t op) {
+  Options options(rd_kafka_AdminOptions_new(client.get(), op));
+  std::array<char, 128> error{};
+  rd_kafka_AdminOptions_set_request_timeout(
+      options.get(), static_cast<int>(client.timeout().count()), error.data(), error.size());
+  return options;
+}
+
 }  // namespace
 
 KafkaPastSource::KafkaPastSource(const Credentials& credentials, std::function<Time()> clock,
@@ -71,8 +80,35 @@ void KafkaPastSource::CheckStop() const {
   if (stop_.stop_requested()) throw std::runtime_error("it was stopped");
 }
 
+// Each ListOffsets call would ask for its leaders by itself, and again until it has them.
+void KafkaPastSource::FindLeaders(std::span<const EndQuestion> questions) {
+  std::vector<const char*> names;
+  std::optional<BrokerId> broker;
+  for (const auto& [topic, partition, at] : questions) {
+    const auto& leader = topic->layout[static_cast<std::size_t>(partition)].leader;
+    if (!leader || silent_.contains(*leader) || !described_.insert(topic->name).second) continue;
+    names.push_back(topic->name.c_str());
+    broker = leader;
+  }
+  if (!broker) return;
+  const Options options = OptionsFor(client_, RD_KAFKA_ADMIN_OP_DESCRIBETOPICS);
+  std::array<char, 128> error{};
+  rd_kafka_AdminOptions_set_broker(options.get(), *broker, error.data(), error.size());
+  const Handle<rd_kafka_TopicCollection_t, rd_kafka_TopicCollection_destroy> topics(
+      rd_kafka_TopicCollection_of_topic_names(names.data(), names.size()));
+  rd_kafka_DescribeTopics(client_.get(), topics.get(), options.get(), replies_.get());
+  Event reply;
+  while (!reply) {
+    CheckStop();
+    client_.Poll();
+    reply.reset(rd_kafka_queue_poll(replies_.get(), kWaitMillis));
+  }
+  if (rd_kafka_event_error(reply.get()) == RD_KAFKA_RESP_ERR__TIMED_OUT) silent_.insert(*broker);
+}
+
 std::vector<std::optional<PastEnd>> KafkaPastSource::EndsAt(
     std::span<const EndQuestion> questions) {
+  FindLeaders(questions);
   std::vector<std::optional<PastEnd>> answers(questions.size());
   const auto send = [&](Chunk& chunk) {
     std::vector<OffsetQuestion> asked;
@@ -94,11 +130,7 @@ std::vector<std::optional<PastEnd>> KafkaPastSource::EndsAt(
             Time(Duration(std::clamp<std::int64_t>(answer.timestamp, 0, kMostOffset))) - to_wall_;
       }
     });
-    const Handle<rd_kafka_AdminOptions_t, rd_kafka_AdminOptions_destroy> options(
-        rd_kafka_AdminOptions_new(client_.get(), chunk.call.op));
-    std::array<char, 128> error{};
-    rd_kafka_AdminOptions_set_request_timeout(options.get(), static_cast<int>(kPatience.count()),
-                                              error.data(), error.size());
+    const Options options = OptionsFor(client_, chunk.call.op);
     rd_kafka_AdminOptions_set_opaque(options.get(), &chunk);
     chunk.call.send(client_.get(), options.get(), replies_.get());
   };
@@ -113,8 +145,7 @@ std::vector<std::optional<PastEnd>> KafkaPastSource::EndsAt(
       ++waiting;
     }
     client_.Poll();
-    const Handle<rd_kafka_event_t, rd_kafka_event_destroy> reply(
-        waiting > 0 ? rd_kafka_queue_poll(replies_.get(), kWaitMillis) : nullptr);
+    const Event reply(waiting > 0 ? rd_kafka_queue_poll(replies_.get(), kWaitMillis) : nullptr);
     if (!reply) continue;
     --waiting;
     Chunk& chunk = *static_cast<Chunk*>(rd_kafka_event_opaque(reply.get()));
@@ -171,7 +202,7 @@ Offset KafkaPastSource::Read(PartitionId partition, Offset from, std::optional<O
     if (message) error = Printable(rd_kafka_message_errstr(message.get()));
     client_.Poll();
     silent_since = silent_since.value_or(now());
-    if (now() - *silent_since > kPatience) throw std::runtime_error(error);
+    if (now() - *silent_since > client_.timeout()) throw std::runtime_error(error);
   }
 }
 

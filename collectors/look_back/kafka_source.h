@@ -25,12 +25,14 @@ class KafkaPastSource : public PastSource {
   using Queue = Handle<rd_kafka_queue_t, rd_kafka_queue_destroy>;
 
   void CheckStop() const;
+  void FindLeaders(std::span<const EndQuestion> questions);
   void Take(const rd_kafka_message_t& message, const Visitor& visitor) const;
 
   const std::function<Time()> clock_;
   const std::stop_token stop_;
   const Duration to_wall_;
   std::set<BrokerId> silent_;  // They are not asked again.
+  std::set<Name> described_;
   Client client_;
   Queue replies_;
 };

@@ -11,6 +11,7 @@ namespace {
 // In offsets. Each slice costs a round trip and a fetch that is thrown away, so they grow.
 constexpr Offset kFirstSlice = 8'192;
 constexpr Offset kLargestSlice = 131'072;
+constexpr Offset kProbingSlice = 256;  // Where there may be nothing recent.
 // Transaction markers take fewer offsets in a row than this, so a longer gap is compaction's.
 constexpr Offset kCompactedGap = 8;
 // Of what is held for one partition's groups, in commits of 16 bytes.
@@ -61,6 +62,7 @@ void PartitionRead::ReadSlice(Offset from, std::optional<Offset> to, PastBuilder
     // What came after the poll's end offset was written after that poll.
     if (record.offset >= end_.offset) skew = std::max(skew, end_.at - record.at);
     if (record.at > began) skew = std::max(skew, record.at - source_.now());
+    if (record.at < oldest) too_old_until_ = std::max(too_old_until_, expected);
     if (record.content.index() != 0 && record.at >= oldest) Find(record.group)->builder.Add(record);
   };
   const Offset next = source_.Read(partition_, from, to, {.wants = wants, .take = take});
@@ -82,8 +84,12 @@ void PartitionRead::ReadSlice(Offset from, std::optional<Offset> to, PastBuilder
 }
 
 bool PartitionRead::ReadBackTo(const PastEnd& first, std::int64_t most) {
+  // A broker finds no record by its time if compaction has just emptied an early segment. Then only
+  // the records' own times tell how far to go.
+  const bool found = first.next_at.has_value();
+  const Offset sought = std::min(first.offset, end_.offset);
   // A little further, to see whether compaction has been at what came just before.
-  const Offset floor = std::max(start_, std::min(first.offset, end_.offset) - kCompactedGap);
+  const Offset floor = found ? std::max(start_, sought - kCompactedGap) : start_;
   const auto held = [&] {
     std::size_t size = 0;
     for (const auto& [name, entry] : groups_) size += entry.builder.size();
@@ -91,18 +97,21 @@ bool PartitionRead::ReadBackTo(const PastEnd& first, std::int64_t most) {
   };
   // What lies just before the last reach was passed over as too old.
   low_ = std::max(low_, std::exchange(reached_, 0));
-  for (Offset size = kFirstSlice; !high_ || low_ > floor;
-       size = std::min(2 * size, kLargestSlice)) {
+  too_old_until_ = 0;
+  Offset size = found ? kFirstSlice : kProbingSlice;
+  while (!high_ || (low_ > floor && (found || too_old_until_ == 0))) {
     if (high_) {
       if (bytes_ >= most || held() >= kMostHeld) return false;
-      const std::int64_t each =
-          std::max<std::int64_t>(1, bytes_ / std::max<Offset>(1, *high_ - low_));
-      size = std::min(size, std::max(kFirstSlice, (most - bytes_) / each));
+      const std::int64_t each = bytes_ / std::max<Offset>(1, *high_ - low_);
+      if (each > 0) size = std::min(size, std::max(kFirstSlice, (most - bytes_) / each));
     }
+    const std::int64_t before = bytes_;
     ReadSlice(std::max(floor, low_ - size), high_ ? std::optional(low_) : std::nullopt,
               PastBuilder::Side::kOlder, first.at);
+    // Compaction can leave billions of offsets with no record.
+    size = std::min(2 * size, bytes_ == before ? kMostOffset : kLargestSlice);
   }
-  reached_ = std::min(first.offset, end_.offset);
+  reached_ = found ? sought : too_old_until_;
   from_ = first.at;
   return true;
 }

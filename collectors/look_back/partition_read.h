@@ -57,6 +57,7 @@ class PartitionRead {
   Offset low_;                  // All from here to `high_` has been read.
   std::optional<Offset> high_;  // Absent until the first slice has.
   Offset reached_ = 0;          // The first record of the last ReadBackTo that got there.
+  Offset too_old_until_ = 0;    // Past the last record that the present ReadBackTo has passed over.
   Time from_;
   Time until_;
   Time whole_from_;

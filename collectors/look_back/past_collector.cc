@@ -20,6 +20,13 @@ constexpr std::int64_t kStepsForGroup = 16;
 
 bool IsVisible(const Group& group) { return group.commits_at && group.described_at; }
 
+// A scoped lagwatch asks for the offsets topic by name, and places its groups there a poll later.
+bool AwaitsPlaces(const Snapshot& snapshot) {
+  return snapshot.tail == TailState::kStarting && !snapshot.groups.empty() &&
+         std::ranges::none_of(snapshot.groups,
+                              [](const Group& one) { return one.offsets_partition.has_value(); });
+}
+
 // Whether every partition that has a leader, and that anybody reads, has told its end.
 bool HasEnds(const Snapshot& snapshot) {
   return std::ranges::all_of(snapshot.topics, [](const Topic& topic) {
@@ -176,7 +183,8 @@ void PastCollector::Admit(const Credentials& credentials, const Snapshot& snapsh
   awaited_ = std::move(awaited);
   if (std::exchange(ready_, ready) != ready || progress_at_ == Time{}) progress_at_ = snapshot.at;
   const bool stalled = snapshot.at - progress_at_ >= kPollsWithoutProgress * context_.poll_period;
-  const bool whole = snapshot.groups_complete && ready == awaited_.size() && HasEnds(snapshot);
+  const bool whole = snapshot.groups_complete && ready == awaited_.size() && HasEnds(snapshot) &&
+                     !AwaitsPlaces(snapshot);
   if (job_ || !(whole || stalled)) return;
 
   std::vector<Group> groups;

@@ -26,8 +26,9 @@ def groups_of(topic: int) -> list[str]:
     return [f"group-{READERS * topic + reader:04}" for reader in range(READERS)]
 
 
-def broker(folder: Path, nodes: int = 1, **options: Any) -> Kafka:
+def broker(folder: Path, nodes: int = 1, compacts: bool = True, **options: Any) -> Kafka:
     settings = {
+        "log.cleaner.min.compaction.lag.ms": 0 if compacts else 86_400_000,
         "log.index.size.max.bytes": 1024,
         "offsets.topic.num.partitions": 50,
         # The load has few connections, and each would wait this long for every commit.

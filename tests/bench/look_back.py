@@ -17,7 +17,7 @@ from monitors import cpu_of, lagwatch
 TOPICS = 200
 ROUNDS = 100  # Of 100,000 commits each.
 INTERVAL = 10
-SECONDS = 120  # For which each lagwatch runs.
+SECONDS = 90  # For which each lagwatch runs.
 STUCK = 10  # Of the groups, each on another topic.
 SIDECAR_LIMIT = 96  # In MiB, as in the chart.
 MOST_MEMORY = 1.2
@@ -56,10 +56,11 @@ def run(kafka: Kafka, lags: int, seconds: float, *flags: str) -> Run:
         if not seconds:
             return Run(whole_after, 0, 0, 0, "")
         (state,) = re.findall(r'\nlagwatch_look_back_state{state="(\w+)"', monitor.get("/metrics"))
-        assert state != "reading", monitor.output()
+        read = monitor.value("lagwatch_look_back_bytes_total")
+        assert state == "off" or (state in ("done", "partial") and read > 2**20), monitor.output()
         look_back = (
             f"{state}, {monitor.value('lagwatch_look_back_seconds_total'):.1f} s, "
-            f"{monitor.value('lagwatch_look_back_bytes_total') / 2**20:.0f} MiB, "
+            f"{read / 2**20:.0f} MiB, "
             f"{monitor.value('lagwatch_look_back_end_offsets_total'):.0f} past ends"
         )
         return Run(whole_after, monitor.mib(), cpu_of(monitor), cpu_of(broker) - before, look_back)
@@ -81,13 +82,16 @@ def compare(name: str, kafka: Kafka, lags: int, seconds: float, *flags: str) -> 
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, fixture.broker(Path(folder)) as kafka:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        fixture.broker(Path(folder), compacts=False) as kafka,
+    ):
         fixture.fill(kafka, range(TOPICS))
         for number in range(1, ROUNDS):
             write_round(kafka, number)
         lags = TOPICS * fixture.READERS * len(fixture.PARTITIONS)
         without, looking = compare("The cluster", kafka, lags, SECONDS)
-        _, sidecar = compare("A sidecar", kafka, len(fixture.PARTITIONS), 25, "--group=group-0000")
+        _, sidecar = compare("A sidecar", kafka, len(fixture.PARTITIONS), 35, "--group=group-0000")
     if looking.mib > MOST_MEMORY * without.mib or sidecar.mib > SIDECAR_LIMIT:
         sys.exit("Looking back takes too much memory.")
 

@@ -66,6 +66,11 @@ def test_it_names_what_is_under_way_from_the_past_alone(world):
     assert found["watched_seconds"] < 15
 
 
+def test_a_named_group_has_a_past_too(world):
+    found = side_by_side(world, "--group hung", "--group looping")
+    assert [(one["exit_code"], one["watched_seconds"] < 15) for one in found] == [(2, True)] * 2
+
+
 def test_a_named_group_passes_only_with_proof(world):
     looks = ["healthy", "idle", "rare", "healthy --group dead", "healthy --group misspelt"]
     looks.append("healthy --group idle --exclude-group idle")
@@ -101,7 +106,8 @@ def test_two_healthy_rollouts_in_a_row_pass(world):
             time.sleep(4)
             old.stop()
         assert [look.result()["exit_code"] for look in looks] == [0, 0], [x.result() for x in looks]
-    assert world.check("--group=deployed")["exit_code"] == 0
+    found = world.check("--group=deployed")
+    assert (found["exit_code"], found["not_judged"]) == (0, [])
 
 
 def test_url_honours_topic_and_says_that_it_has_reached_a_shard(world, kafka, tmp_path):

@@ -65,6 +65,7 @@ def test_the_page_matches_the_golden_file_and_promtool(kafka, tmp_path):
         for name in ("alert", "offsets_topic_up", "topic_min_insync_replicas"):
             lagwatch.await_value(1, f"lagwatch_{name}")
         eventually(lambda: lagwatch.value("lagwatch_group_lag_seconds"))
+        lagwatch.await_value(1, "lagwatch_look_back_state", state="done")
         page = lagwatch.get("/metrics")
         with Prometheus(tmp_path, [lagwatch.url]) as prometheus:
             (sample,) = eventually(lambda: prometheus.query(LAG + "_sum"))
@@ -77,7 +78,7 @@ def test_the_page_matches_the_golden_file_and_promtool(kafka, tmp_path):
         "kafka_consumergroup_current_offset_sum",
         "kafka_consumergroup_lag_sum",
     ]
-    varying = r"process_\w+|lagwatch_(poll_[do]\w+|\w+_seconds|offsets_topic_records_total)"
+    varying = r"process_\w+|lagwatch_(poll_[do]\w+|\w+_seconds|offsets_topic_records_total|look_\w+_total)"
     page = re.sub(rf"^((?:{varying})(?:{{.*}})?) \S+$", r"\1 N", page, flags=re.M)
     page = re.sub(r'(address|version|revision|compiler|librdkafka)="[^"]*"', r'\1="X"', page)
     lines = sorted(

@@ -36,19 +36,25 @@ def compacted(tmp_path_factory):
         kafka.create("orders")
         traffic.rates["orders"] = [10]
         with Member(kafka.brokers, Behaviour("working", ["orders"])):
-            with Member(kafka.brokers, Behaviour("stopped", ["orders"])):
+            with Member(kafka.brokers, Behaviour("stopped", ["orders"])) as member:
                 time.sleep(10)
+                member.stop()
             eventually(lambda: commit_records(kafka, "stopped") == 1)
             time.sleep(WINDOW)
             yield kafka
 
 
 @pytest.mark.parametrize(
-    ("flag", "state"),
-    [("--offsets-topic=auto", "done"), ("--offsets-topic=never", "unread")],
+    ("flags", "state"),
+    [
+        ([], "done"),
+        (["--sidecar", "--group=stopped", "--group=working"], "done"),
+        (["--offsets-topic=never"], "unread"),
+    ],
+    ids=["cluster", "sidecar", "polling"],
 )
-def test_a_stop_is_found_with_no_history_of_commits(compacted, tmp_path, flag, state):
-    with Lagwatch(tmp_path, "--brokers", compacted.brokers, *FAST, flag) as watch:
+def test_a_stop_is_found_with_no_history_of_commits(compacted, tmp_path, flags, state):
+    with Lagwatch(tmp_path, "--brokers", compacted.brokers, *FAST, *flags) as watch:
         watch.await_value(1, "lagwatch_alert", alert="KafkaGroupStopped", consumergroup="stopped")
         status = watch.api("status")
         assert status["watched_seconds"] < WINDOW / 2

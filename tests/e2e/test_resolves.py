@@ -48,7 +48,11 @@ def fall_behind(kafka, names):
 
 
 def assert_forgotten(watch, name):
-    eventually(lambda: f'consumergroup="{name}"' not in watch.get("/metrics"), 60, watch.output)
+    def families():
+        lines = watch.get("/metrics").splitlines()
+        return {line.partition("{")[0] for line in lines if f'consumergroup="{name}"' in line}
+
+    eventually(lambda: families() <= {"lagwatch_alert_resolved"}, 60, families)
     with pytest.raises(urllib.error.HTTPError, match="404"):
         watch.group(name)
     assert name not in [alert["group"] for alert in watch.api("alerts?state=firing")["alerts"]]

@@ -91,7 +91,8 @@ std::vector<std::optional<PastEnd>> RecordedPast::EndsAt(std::span<const EndQues
   for (const auto& [topic, partition, at] : questions) {
     PastEnd& end = answers.emplace_back().emplace(PastEnd{.partition = partition, .at = at});
     if (topic->name.view() == kOffsetsTopic) {
-      end.offset = OffsetAt(at - clock_error);
+      end.offset = OffsetAt(finds_by_time ? at - clock_error : now_);
+      if (end.offset < OffsetAt(now_)) end.next_at = at;
       continue;
     }
     const Offset present = OffsetsOf(*topic, partition).end->offset;

@@ -30,6 +30,7 @@ class RecordedPast : public PastSource {
   std::size_t record_bytes = 64;
   Duration clock_error{};  // Of the coordinator.
   bool denied = false;
+  bool finds_by_time = true;  // In the offsets topic.
 
  private:
   struct Entry {

@@ -112,6 +112,22 @@ TEST_F(StartingLate, CompactionLeavesTheTimeOfTheLastCommit) {
   EXPECT_THAT(FiringAfter(1min), ElementsAre("critical KafkaGroupStopped:no_members"));
 }
 
+TEST_F(StartingLate, ThePastIsTheSameIfTheBrokerFindsNoRecordByItsTime) {
+  sim.Group("billing").PoisonAt(170min);
+  sim.Group("steady");
+  StartAt(200min);
+  std::vector<std::vector<GroupPast>> pasts;
+  for (const bool finds : {true, false}) {
+    past->finds_by_time = finds;
+    LateStart other(snapshots, *past, sim.options, sim.began() + 200min);
+    other.observe = [&](const Snapshot& snapshot) {
+      if (!snapshot.look_back.groups.empty()) pasts.push_back(snapshot.look_back.groups);
+    };
+    EXPECT_THAT(TagsOf(other.RunTo(1min).firing()), ElementsAre(HasSubstr("poison_record")));
+  }
+  EXPECT_TRUE(pasts.at(0) == pasts.at(1));
+}
+
 TEST_F(StartingLate, WhatCompactionRemovedIsNoStandstill) {
   sim.Group("billing");
   sim.Group("deployed").DeployAt(80min);
