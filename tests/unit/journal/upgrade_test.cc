@@ -121,5 +121,19 @@ TEST(Samples, Version2OpensWithItsAlertsAndHistory) {
   }
 }
 
+TEST(Samples, Version2OpensWithItsPasts) {
+  auto [state, snapshots] = Load("tests/samples/journal-v2-look-back.lwj");
+  Report report;
+  for (const Snapshot& snapshot : snapshots)
+    report = Evaluate(state, snapshot, {.interval = 500ms, .window = 15s});
+  ASSERT_LT(report.watched_for, 10s);
+  std::set<std::string> causes;
+  for (const Alert& alert : report.alerts) {
+    if (alert.phase == AlertPhase::kFiring) causes.insert(alert.explanation.cause);
+  }
+  EXPECT_THAT(causes, ElementsAre("busy_member", "no_members", "poison_record", "poll_timeout",
+                                  "skewed_input"));
+}
+
 }  // namespace
 }  // namespace lagwatch

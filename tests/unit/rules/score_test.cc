@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "tests/unit/sim/matchers.h"
+#include "tests/unit/sim/score/late_starts.h"
 #include "tests/unit/sim/score/totals.h"
 
 namespace lagwatch {
@@ -21,6 +22,21 @@ TEST(Score, HealthyDaysRaiseNoAlarm) {
   std::ostringstream table;
   totals.PrintHealthyDays(table);
   EXPECT_EQ(totals.failed(), 0) << table.str();
+}
+
+TEST(Score, ALateStartMissesNoIncidentAndInventsNone) {
+  using enum score::Likeness;
+  const score::LateTotals incidents = score::StartLateInIncidents(100, 200);
+  const score::LateTotals days = score::StartLateInHealthyDays(1, 19);
+  std::ostringstream table;
+  incidents.Print(table);
+  days.Print(table);
+  EXPECT_GE(incidents.Count(kSame),
+            10 * (incidents.Count(kOtherCause) + incidents.Count(kOtherAlert)))
+      << table.str();
+  EXPECT_GT(incidents.Count(kSame), 40);
+  EXPECT_EQ(incidents.Count(kMissed) + incidents.Count(kExtra) + days.Count(kExtra), 0)
+      << table.str();
 }
 
 TEST(HealthyDay, AnAutoscalerOnANearlyIdleTopicEvictsNobody) {

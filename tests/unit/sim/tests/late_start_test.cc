@@ -148,6 +148,15 @@ TEST_F(StartingLate, WithDescribeAloneARecordsAgeTellsOfAStop) {
   EXPECT_THAT(late->outcome().problem, HasSubstr("lacks Read"));
 }
 
+TEST_F(StartingLate, WithDescribeAloneAStandstillCountsFromItsRecordsTime) {
+  SimGroup& group = sim.Group("billing");
+  sim.At(1h, [&] { group.stalled = true; });
+  StartAt(2h);
+  past->denied = true;
+  EXPECT_THAT(FiringAfter(14min), IsEmpty());
+  EXPECT_THAT(FiringAfter(21min), ElementsAre("critical KafkaPartitionStuck:hung_handler"));
+}
+
 TEST_F(StartingLate, ABudgetCutsOffTheOldest) {
   sim.Topic("wide", {.partitions = 60, .records_per_second = 120});
   sim.Group("billing").PoisonAt(105min);
