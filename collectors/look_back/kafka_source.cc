@@ -112,6 +112,7 @@ std::vector<std::optional<PastEnd>> KafkaPastSource::EndsAt(
   std::vector<std::optional<PastEnd>> answers(questions.size());
   const auto send = [&](Chunk& chunk) {
     std::vector<OffsetQuestion> asked;
+    asked.reserve(chunk.indices.size());
     for (const std::size_t i : chunk.indices) {
       asked.push_back(
           {.topic = questions[i].topic->name,

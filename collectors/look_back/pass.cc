@@ -88,6 +88,7 @@ class Pass {
 
   void ReadAll(const Topic& offsets, const std::map<PartitionId, Groups>& by_partition) {
     std::vector<std::pair<std::int64_t, PartitionId>> order;
+    order.reserve(by_partition.size());
     for (const auto& [id, groups] : by_partition) order.emplace_back(-ConcernOf(groups), id);
     std::ranges::sort(order);
     std::vector<EndQuestion> questions;

@@ -63,6 +63,7 @@ bool WroteSince(const GroupPast& past, Time from) {
 std::vector<const Topic*> TopicsAtWork(const Group& group, std::span<const Topic> topics,
                                        const GroupPast& past) {
   std::vector<Name> names;
+  names.reserve(past.topics.size());
   for (const TopicPast& topic : past.topics) names.push_back(topic.name);
   for (const Member& member : group.members) {
     for (const TopicPartitions& topic : member.assignment) names.push_back(topic.name);

@@ -97,11 +97,9 @@ std::vector<std::optional<PastEnd>> RecordedPast::EndsAt(std::span<const EndQues
     }
     const Offset present = OffsetsOf(*topic, partition).end->offset;
     const auto offsets = std::views::iota(Offset{0}, present);
-    end.offset =
-        std::ranges::partition_point(
-            offsets,
-            [&](Offset offset) { return WrittenAt(topic->name, partition, offset) < at; }) -
-        offsets.begin();
+    const auto first = std::ranges::partition_point(
+        offsets, [&](Offset offset) { return WrittenAt(topic->name, partition, offset) < at; });
+    end.offset = first == offsets.end() ? present : *first;
     if (end.offset < present) end.next_at = WrittenAt(topic->name, partition, end.offset);
   }
   return answers;

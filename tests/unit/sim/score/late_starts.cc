@@ -58,6 +58,7 @@ Likeness LikenessOf(const std::vector<Alert>& owed, const std::vector<Alert>& gi
 
 std::string TagsOf(const std::vector<Alert>& alerts) {
   std::vector<std::string> tags;
+  tags.reserve(alerts.size());
   for (const Alert& alert : alerts)
     tags.push_back(Say("{} {}", ToString(alert.severity), TagOf(alert)));
   return tags.empty() ? "nothing" : ListOf(tags);

@@ -13,6 +13,7 @@ using testing::IsEmpty;
 
 std::vector<std::string> TagsOf(const std::vector<Alert>& alerts) {
   std::vector<std::string> tags;
+  tags.reserve(alerts.size());
   for (const Alert& alert : alerts)
     tags.push_back(std::string(ToString(alert.severity)) + " " + TagOf(alert));
   return tags;
