@@ -111,7 +111,9 @@ std::vector<Member> BeforeGeneration(const Cycle& cycle, const Group& group,
   if (!by_members && !MovedBefore(past, first.at)) return {};
   std::vector<Member> members = first.members;
   leaver.assignment = StoppedByEviction(cycle, past, leaver, first.at);
-  if (!leaver.assignment.empty()) AddLeaver(std::move(leaver), members);
+  // If they all stood still and are all there afterwards, Kafka was away, and nobody was evicted.
+  const bool all = members.size() > 1 && leaver.assignment == AllThatItRead(group, past);
+  if (!leaver.assignment.empty() && !all) AddLeaver(std::move(leaver), members);
   return members;
 }
 

@@ -5,6 +5,25 @@
 
 namespace lagwatch {
 
+namespace {
+
+// No tail has seen the birth of a group that is at work in its first snapshot.
+std::vector<GroupRecord> BirthOf(const Group& group) {
+  using enum GroupRecord::Kind;
+  const Time at = *group.described_at - std::chrono::seconds(5);
+  if (group.protocol != GroupProtocol::kConsumer) {
+    return {{.kind = kGeneration, .at = at, .generation = 1, .members = group.members.Copy()}};
+  }
+  std::vector<GroupRecord> records = {{.kind = kEpoch, .at = at, .generation = 1}};
+  for (const Member& member : group.members) {
+    for (const auto kind : {kMemberUpdated, kMemberAssigned})
+      records.push_back({.kind = kind, .at = at, .members = {member}});
+  }
+  return records;
+}
+
+}  // namespace
+
 RecordedPast::RecordedPast(std::span<const Snapshot> snapshots, Time ancient) {
   std::map<Name, const Group*> last;
   for (const Snapshot& snapshot : snapshots) {
@@ -30,7 +49,8 @@ RecordedPast::RecordedPast(std::span<const Snapshot> snapshots, Time ancient) {
 }
 
 void RecordedPast::Add(const Group& group, const Group* before) {
-  for (const GroupRecord& record : group.records) {
+  const bool unborn = before == nullptr && !group.members.empty() && group.records.empty();
+  for (const GroupRecord& record : unborn ? BirthOf(group) : group.records) {
     entries_.push_back({.at = record.at, .group = group.name, .content = record});
   }
   for (const TopicCommits& topic : group.commits) {

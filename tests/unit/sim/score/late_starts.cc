@@ -13,14 +13,13 @@ constexpr std::size_t kMostDifferences = 400;
 // The warnings and pages that fire at each snapshot.
 using Firing = std::map<Time, std::vector<Alert>>;
 
-Firing WatchThroughout(std::span<const Snapshot> snapshots, const RuleOptions& options) {
+Firing WatchThroughout(std::span<const Snapshot> snapshots, const RuleOptions& options, bool old) {
   Firing firing;
   RuleState state;
   for (const Snapshot& snapshot : snapshots) {
     std::vector<Alert>& alerts = firing[snapshot.at] = Evaluate(state, snapshot, options).alerts;
-    // Whoever was at work when the snapshots begin may have been for long.
     for (GroupMemory& group : state.groups) {
-      if (&snapshot == snapshots.data()) group.life.ran_before = group.life.alive;
+      if (old && &snapshot == snapshots.data()) group.life.ran_before = group.life.alive;
     }
     std::erase_if(alerts, [](const Alert& alert) {
       return alert.phase != AlertPhase::kFiring || alert.severity == Severity::kInfo;
@@ -83,7 +82,7 @@ std::vector<Snapshot> Record(Simulation& sim, Duration time) {
 void LateTotals::Compare(std::span<const Snapshot> snapshots, const RuleOptions& options,
                          std::span<const Time> starts, Time ancient, std::string_view row,
                          const std::string& label) {
-  const Firing firing = WatchThroughout(snapshots, options);
+  const Firing firing = WatchThroughout(snapshots, options, ancient != Time{});
   RecordedPast past(snapshots, ancient);
   const Duration window = options.window;
   for (const Time start : starts) {

@@ -106,6 +106,17 @@ TEST_F(StartingLate, CommitsThatARolloutPromptsAreNoRhythm) {
   EXPECT_THAT(TagsOf(late->RunTo(40min).fired()), IsEmpty());
 }
 
+TEST_F(StartingLate, AnOutageOfKafkaEvictedNobody) {
+  sim.Group("billing", {.speed = 5000, .commit_every = 1min, .cooperative = true});
+  sim.KafkaDownAt(3h, 5min);
+  EXPECT_THAT(TagsOf(StartAt(200min).RunTo(15min).fired()), IsEmpty());
+}
+
+TEST_F(StartingLate, AJobsHabitIsLearntFromItsPast) {
+  sim.Group("job", {.speed = 5000}).RunEvery(30min, 2min);
+  EXPECT_THAT(TagsOf(StartAt(200min).RunTo(45min).fired()), IsEmpty());
+}
+
 TEST_F(StartingLate, CompactionLeavesTheTimeOfTheLastCommit) {
   sim.Group("billing").StopAt(100min);
   StartAt(2h);
