@@ -82,6 +82,7 @@ void PastCollector::Open(std::vector<Name> known) {
   listing_ = true;
   settled_ = false;
   progress_at_ = {};
+  listed_at_.reset();
   if (!job_) budget_.reset();
 }
 
@@ -181,8 +182,12 @@ void PastCollector::Admit(const Credentials& credentials, const Snapshot& snapsh
     ready += IsVisible(group) ? 1 : 0;
   }
   awaited_ = std::move(awaited);
+  // Where groups are born all the time, no poll would be without a new one.
+  const Duration patience = kPollsWithoutProgress * context_.poll_period;
+  if (snapshot.groups_complete) listed_at_ = listed_at_.value_or(snapshot.at);
+  if (listed_at_ && snapshot.at - *listed_at_ >= patience) EndListing();
   if (std::exchange(ready_, ready) != ready || progress_at_ == Time{}) progress_at_ = snapshot.at;
-  const bool stalled = snapshot.at - progress_at_ >= kPollsWithoutProgress * context_.poll_period;
+  const bool stalled = snapshot.at - progress_at_ >= patience;
   const bool whole = snapshot.groups_complete && ready == awaited_.size() && HasEnds(snapshot) &&
                      !AwaitsPlaces(snapshot);
   if (job_ || !(whole || stalled)) return;
@@ -199,7 +204,10 @@ void PastCollector::Admit(const Credentials& credentials, const Snapshot& snapsh
   ready_ = 0;
   if (!groups.empty()) return Start(credentials, snapshot, std::move(groups));
   settled_ = true;
-  if (!snapshot.groups_complete) return;
+  if (snapshot.groups_complete) EndListing();
+}
+
+void PastCollector::EndListing() {
   listing_ = false;
   served_ = {};
 }
@@ -211,6 +219,7 @@ void PastCollector::Fill(const Wanted& wanted, const Credentials& credentials, S
     if (job_) TakeResults(snapshot);
     if (listing_ || !awaited_.empty()) Admit(credentials, snapshot);
   }
+  settled_ = settled_ || (!listing_ && awaited_.empty());
   snapshot.look_back.state = job_ || !settled_ ? LookBackState::kReading : outcome_;
 }
 

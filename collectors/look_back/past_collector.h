@@ -39,6 +39,7 @@ class PastCollector {
 
   void TakeResults(Snapshot& snapshot);
   void Admit(const Credentials& credentials, const Snapshot& snapshot);
+  void EndListing();
   void Start(const Credentials& credentials, const Snapshot& snapshot, std::vector<Group> groups);
 
   const Context& context_;
@@ -48,12 +49,13 @@ class PastCollector {
   std::optional<PastBudget> budget_;  // What is left, while no job has it.
   LookBackState outcome_ = LookBackState::kDone;
 
-  bool listing_ = true;        // A group that is new may have been there all along.
-  std::vector<Name> served_;   // By name, while `listing_`.
-  std::vector<Name> awaited_;  // By name. Their members or commits have yet to be known.
-  std::size_t ready_ = 0;      // Of those, in the last poll.
-  Time progress_at_;           // When that last changed.
-  bool settled_ = false;       // Whoever is still awaited is not waited for.
+  bool listing_ = true;            // A group that is new may have been there all along.
+  std::optional<Time> listed_at_;  // When every broker had first listed its groups.
+  std::vector<Name> served_;       // By name, while `listing_`.
+  std::vector<Name> awaited_;      // By name. Their members or commits have yet to be known.
+  std::size_t ready_ = 0;          // Of those, in the last poll.
+  Time progress_at_;               // When that last changed.
+  bool settled_ = false;           // Whoever is still awaited is not waited for.
 };
 
 }  // namespace lagwatch

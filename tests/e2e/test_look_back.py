@@ -1,6 +1,10 @@
 """Looking back where Kafka tells less than all. The scenario suite has the usual cases."""
 
+import itertools
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 from confluent_kafka import Consumer, TopicPartition
@@ -74,3 +78,23 @@ def test_a_group_that_stopped_before_the_look_back_is_dormant(
         watch.await_polls(8)
         assert watch.group("stopped")["verdict"] == "dormant"
         assert (watch.value("lagwatch_look_back_bytes_total") > 0) == (state == "done")
+
+
+def test_it_ends_though_groups_are_born_all_the_time(compacted, tmp_path):
+    over = threading.Event()
+
+    def give_birth():
+        for number in itertools.count():
+            compacted.commit_many([f"born-{number}"], "orders", {0: 0})
+            if over.wait(0.1):
+                return
+
+    with ThreadPoolExecutor() as pool, ExitStack() as stack:
+        births = pool.submit(give_birth)
+        stack.callback(over.set)
+        watch = stack.enter_context(Lagwatch(tmp_path, "--brokers", compacted.brokers, *FAST))
+        watch.await_polls(12)
+        for _ in range(5):
+            assert watch.api("status")["look_back"] == "done"
+            watch.await_polls(1)
+        assert not births.done()
