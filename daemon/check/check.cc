@@ -23,7 +23,7 @@ using Json = nlohmann::ordered_json;
 constexpr Duration kShortestWindow = 15s;
 // Most rules need no more than this, if there is no past to go by.
 constexpr int kWindowsInLook = 4;
-// A look that nobody has timed ends by then, unless a named group may yet be seen to work.
+// A look that nobody has timed ends by then, unless more time may change its status.
 constexpr Duration kUsualLook = 12s;
 
 struct Plan {
@@ -88,12 +88,15 @@ class Pacer {
 bool IsSettled(const Sighting& sighting, const Conclusion& conclusion) {
   if (sighting.look_back == LookBackState::kReading || sighting.watched < kLongestAutoCommitGap)
     return false;
+  const bool pending = std::ranges::any_of(sighting.alerts, [](const Sighting::Alert& alert) {
+    return !alert.certain && alert.severity != Severity::kInfo;
+  });
   if (conclusion.status == CheckStatus::kWarning || conclusion.status == CheckStatus::kCritical)
-    return true;
+    return sighting.watched >= kUsualLook || !pending;
   const bool looked_back =
       sighting.look_back == LookBackState::kDone || sighting.look_back == LookBackState::kPartial;
   return looked_back && (conclusion.status == CheckStatus::kOk ||
-                         (sighting.watched >= kUsualLook && !conclusion.awaits_proof));
+                         (sighting.watched >= kUsualLook && !conclusion.awaits_proof && !pending));
 }
 
 Diagnosis Look(Config config, const Plan& plan) {

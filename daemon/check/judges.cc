@@ -11,12 +11,34 @@ namespace {
 // By then the configured window has named any stall itself.
 constexpr int kShortJudgeReachInWindows = 3;
 
+// Whether an alert of the short window's is about trouble that only it can have seen yet. To it, a
+// rollout's steps are far apart, and one slow batch in the past is a stall that has yet to recover.
+bool IsNews(const Alert& alert, const GroupReport& brief, const GroupReport& usual) {
+  if (!alert.topic) return true;
+  const GroupTopicReport* known = FindNamed(usual.topics, alert.topic->view());
+  if (known != nullptr && known->abandoned) return false;
+  const GroupTopicReport* topic = FindNamed(brief.topics, alert.topic->view());
+  return alert.kind != AlertKind::kPartitionStuck || topic == nullptr || topic->stands;
+}
+
 // Whether the short window's report on a group says more than the configured one's.
-bool SaysMore(const Group& group, const GroupReport& brief, const GroupReport& usual) {
-  // Only a long past shows a habit of stopping, a successor, or how long the group had run.
+bool SaysMore(const Group& group, const GroupReport& brief, const GroupReport& usual,
+              std::span<const Alert> alerts) {
+  if (usual.verdict <= Verdict::kWarning) return false;
+  // Only a long past shows a habit of stopping, or a successor.
   const bool excused = usual.verdict == Verdict::kResting &&
                        (usual.expect == Expect::kIntermittent || usual.all_clear);
-  if (group.members.empty() && (excused || usual.verdict <= Verdict::kWarning)) return false;
+  if (group.members.empty() && excused) return false;
+  if (brief.verdict <= Verdict::kPending) {
+    return brief.verdict < usual.verdict &&
+           std::ranges::any_of(
+               alerts,
+               [&](const Alert& alert) {
+                 const bool counts = brief.verdict == Verdict::kPending || alert.fired_at;
+                 return alert.group == brief.name && alert.severity != Severity::kInfo && counts &&
+                        IsNews(alert, brief, usual);
+               });
+  }
   if (usual.verdict == Verdict::kLearning) return true;
   return brief.verdict < usual.verdict && brief.verdict != Verdict::kLearning;
 }
@@ -62,7 +84,7 @@ Publication Judges::Judge(Snapshot snapshot) {
         own->progress_age = topic.progress_age;
       }
     }
-    if (!SaysMore(seen.snapshot.groups[i], brief.groups[i], group)) continue;
+    if (!SaysMore(seen.snapshot.groups[i], brief.groups[i], group, brief.alerts)) continue;
     group = std::move(brief.groups[i]);
     taken.insert(group.name);
   }

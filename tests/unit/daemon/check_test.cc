@@ -1,6 +1,9 @@
 #include <gmock/gmock.h>
 
+#include "daemon/check/judges.h"
 #include "daemon/check/status.h"
+#include "tests/unit/sim/late_start.h"
+#include "tests/unit/sim/simulation.h"
 
 namespace lagwatch {
 namespace {
@@ -8,6 +11,7 @@ namespace {
 using namespace std::chrono_literals;
 using enum CheckStatus;
 using testing::Contains;
+using testing::ElementsAre;
 using testing::HasSubstr;
 
 // A look of ten seconds, with a past, at one group that works.
@@ -66,6 +70,58 @@ TEST_F(CheckStatusOf, NoPassWhileThePastIsBeingReadOrWithoutOne) {
   const Conclusion conclusion = Conclude(sighting, {});
   EXPECT_EQ(conclusion.status, kOk);
   EXPECT_THAT(conclusion.not_judged, Contains(HasSubstr("Without the past")));
+}
+
+// What `check` finds in ten seconds, twenty minutes into a simulation.
+class CheckJudges : public testing::Test {
+ protected:
+  CheckJudges() { sim.options.interval = 1s; }
+
+  std::vector<std::string> Found() {
+    std::vector<Snapshot> snapshots;
+    sim.tamper = [&](const Snapshot& snapshot) { snapshots.push_back(snapshot); };
+    sim.Run(20min + 15s).tamper = {};
+    RecordedPast past(snapshots);
+    RuleOptions brief = sim.options;
+    brief.window = 15s;
+    LateStart late(snapshots, past, brief, sim.began() + 20min);
+    late.look_back = 1h;
+    Judges judges(sim.options, brief.window);
+    Report report;
+    late.observe = [&](const Snapshot& snapshot) { report = judges.Judge(snapshot).report; };
+    late.RunTo(10s);
+    std::vector<std::string> found;
+    for (const Alert& alert : report.alerts) {
+      if (alert.phase == AlertPhase::kFiring) found.push_back(TagOf(alert));
+    }
+    return found;
+  }
+
+  Simulation sim;
+  SimTopic& orders = sim.Topic("orders");
+};
+
+TEST_F(CheckJudges, NameAStallThatADaemonWouldStillWaitOn) {
+  sim.Group("billing").PoisonAt(19min);
+  EXPECT_THAT(Found(), ElementsAre(HasSubstr("KafkaPartitionStuck")));
+}
+
+TEST_F(CheckJudges, DoNotCallSlowBatchesStuck) {
+  sim.Group("billing").SpeedAt(3min, 5);
+  EXPECT_THAT(Found(), ElementsAre("KafkaLagGrowing:slow_consumers"));
+}
+
+TEST_F(CheckJudges, PassARolloutThatMovedToAnotherTopic) {
+  sim.Topic("orders-v2");
+  SimGroup& group =
+      sim.Group("billing", {.topics = {"orders", "orders-v2"}, .subscriptions = {{"orders"}}});
+  for (int pod = 0; pod < 3; ++pod) {
+    sim.At(12min + (pod * 1min), [&group, pod] {
+      group.Subscribe(pod, {"orders-v2"});
+      group.Restart(pod, PodExit::kClean, 5s, true);
+    });
+  }
+  EXPECT_THAT(Found(), testing::IsEmpty());
 }
 
 }  // namespace
