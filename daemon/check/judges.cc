@@ -4,12 +4,44 @@
 
 #include "rules/cycle.h"
 #include "rules/engine.h"
+#include "rules/incidents/precedence.h"
 
 namespace lagwatch {
 namespace {
 
 // By then the configured window has named any stall itself.
 constexpr int kShortJudgeReachInWindows = 3;
+
+// Kafka waits 45 s by default for a member that has gone without a word, as Kafka Streams' do.
+constexpr Duration kLongestHandOver = std::chrono::minutes(1);
+
+// Whether the group's members are changing, and nothing has stood still for longer than that takes.
+bool IsHandingOver(const Group& group, const GroupReport& report, Time now) {
+  const bool joined = std::ranges::any_of(report.membership.timeline, [&](const auto& event) {
+    return event.kind == TimelineEvent::Kind::kJoined && now - event.at < kLongestHandOver;
+  });
+  return (joined || IsRebalancing(group.state)) &&
+         std::ranges::none_of(report.topics, [](const GroupTopicReport& topic) {
+           return !topic.abandoned && topic.stuck_for > kLongestHandOver;
+         });
+}
+
+// Makes a group's standstill pending, so that the look goes on until the hand-over is due.
+void AwaitHandOver(GroupReport& group, std::vector<Alert>& alerts) {
+  Verdict verdict = Verdict::kPending;
+  for (Alert& alert : alerts) {
+    if (alert.group != group.name || alert.phase != AlertPhase::kFiring) continue;
+    if (alert.kind != AlertKind::kRebalanceLoop && AwaitsRecovery(alert.kind)) {
+      alert.phase = AlertPhase::kPending;
+      alert.fired_at.reset();
+      alert.causes.clear();
+    } else if (alert.severity != Severity::kInfo) {
+      const bool critical = alert.severity == Severity::kCritical;
+      verdict = std::min(verdict, critical ? Verdict::kCritical : Verdict::kWarning);
+    }
+  }
+  group.verdict = std::max(group.verdict, verdict);
+}
 
 // Whether an alert of the short window's is about trouble that only it can have seen yet. To it, a
 // rollout's steps are far apart, and one slow batch in the past is a stall that has yet to recover.
@@ -84,6 +116,8 @@ Publication Judges::Judge(Snapshot snapshot) {
         own->progress_age = topic.progress_age;
       }
     }
+    if (IsHandingOver(seen.snapshot.groups[i], brief.groups[i], report.at))
+      AwaitHandOver(brief.groups[i], brief.alerts);
     if (!SaysMore(seen.snapshot.groups[i], brief.groups[i], group, brief.alerts)) continue;
     group = std::move(brief.groups[i]);
     taken.insert(group.name);

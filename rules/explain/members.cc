@@ -62,7 +62,11 @@ std::pair<std::string, std::string> ReasonFor(const GroupFacts& group, const Loo
 
 Explanation Explain(const GroupFacts& group, const Loop& loop, Cause cause) {
   auto [evidence, advice] = ReasonFor(group, loop, cause);
-  if (!group.group.tailed) {
+  // A look back has read the group's records before the tail has met any.
+  const Snapshot& snapshot = group.cycle.snapshot;
+  const bool looked_back = snapshot.look_back.state == LookBackState::kDone &&
+                           group.group.offsets_partition && snapshot.tail <= TailState::kUp;
+  if (!group.group.tailed && !looked_back) {
     evidence += " The evidence is thinner than usual: it comes from polling alone.";
   }
   if (const PartitionFacts* partition = loop.partition) {

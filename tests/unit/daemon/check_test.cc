@@ -107,8 +107,20 @@ TEST_F(CheckJudges, NameAStallThatADaemonWouldStillWaitOn) {
 }
 
 TEST_F(CheckJudges, DoNotCallSlowBatchesStuck) {
-  sim.Group("billing").SpeedAt(3min, 5);
+  sim.Group("billing", {.members = 1, .fetch_size = 500}).SpeedAt(3min, 8);
   EXPECT_THAT(Found(), ElementsAre("KafkaLagGrowing:slow_consumers"));
+}
+
+TEST_F(CheckJudges, AwaitTheSessionOfAMemberThatWasReplacedWithoutAWord) {
+  SimGroup& group = sim.Group("billing");
+  sim.At(19min + 28s, [&] { group.Restart(0, PodExit::kKill, 2s, true); });
+  EXPECT_THAT(Found(), testing::IsEmpty());
+}
+
+TEST_F(CheckJudges, NameARebalanceThatOutlastsAnySession) {
+  SimGroup& group = sim.Group("billing").HangAt(18min, 0);
+  sim.At(18min + 10s, [&] { group.Start(100); });
+  EXPECT_THAT(Found(), ElementsAre("KafkaConsumerRebalanceStuck:busy_member"));
 }
 
 TEST_F(CheckJudges, PassARolloutThatMovedToAnotherTopic) {
