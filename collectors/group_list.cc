@@ -8,7 +8,6 @@
 namespace lagwatch {
 namespace {
 
-constexpr std::int32_t kDefaultOffsetsPartitions = 50;
 // Each is sought at every broker.
 constexpr std::size_t kMostMissing = 1000;
 
@@ -39,9 +38,7 @@ bool Groups::IsOurs(std::string_view name) const {
   const Shard shard = context_.options.shard;
   if (!context_.options.groups.Passes(name)) return false;
   if (shard.count == 1) return true;
-  const auto partitions = static_cast<std::int32_t>(topics_.OffsetsTopic().size());
-  return KafkaHash(name, partitions > 0 ? partitions : kDefaultOffsetsPartitions) % shard.count ==
-         shard.index;
+  return ShardOfGroup(name, topics_.OffsetsTopic().size(), shard.count) == shard.index;
 }
 
 bool Groups::IsNamed(std::string_view name) const {

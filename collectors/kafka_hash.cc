@@ -22,4 +22,11 @@ std::int32_t KafkaHash(std::string_view name, std::int32_t count) {
   return value == std::numeric_limits<std::int32_t>::min() ? 0 : std::abs(value) % count;
 }
 
+std::int32_t ShardOfGroup(std::string_view name, std::size_t offsets_partitions,
+                          std::int32_t shards) {
+  constexpr std::size_t kKafkasDefault = 50;
+  const std::size_t partitions = offsets_partitions > 0 ? offsets_partitions : kKafkasDefault;
+  return KafkaHash(name, static_cast<std::int32_t>(partitions)) % shards;
+}
+
 }  // namespace lagwatch

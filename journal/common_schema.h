@@ -1,8 +1,8 @@
-// The tags of the structs that both snapshots and the rule state hold. See journal/schema.h.
+// The tags of the structs that more than one kind of record holds. See journal/schema.h.
 #pragma once
 
 #include "journal/schema.h"
-#include "model/snapshot.h"
+#include "model/report.h"
 
 namespace lagwatch::schema {
 
@@ -45,6 +45,20 @@ constexpr auto kSchema<T> = std::tuple{
     Field(1, &T::explanation),
     Field(2, &T::starts_at),
     Field(3, &T::ends_at),
+};
+
+template <Is<TimelineEvent> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::kind),         Field(1, &T::at),         Field(2, &T::member_id),
+    Field(3, &T::client_id),    Field(4, &T::host),       Field(5, &T::reason),
+    Field(6, &T::partitions),   Field(7, &T::generation), Field(8, &T::took_at_least),
+    Field(9, &T::took_at_most), Field(10, &T::state),     Field(11, &T::instance_id),
+};
+
+template <Is<Gap> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::from),
+    Field(1, &T::to),
 };
 
 }  // namespace lagwatch::schema

@@ -42,6 +42,22 @@ std::string ClusterOf(const fs::path& folder) {
   return id;
 }
 
+std::optional<Time> BeginningOf(const fs::path& segment) {
+  std::optional<Time> at;
+  const auto take = [&](const Checkpoint& checkpoint) {
+    at = checkpoint.state.at;
+    if (checkpoint.runs.empty()) return;
+    const Run& run = checkpoint.runs.back();
+    at = std::max(at.value_or(run.from), run.from) + run.wall_offset;
+  };
+  try {
+    ReadSegment(segment, {.checkpoint = take});
+  } catch (const JournalError&) {
+    return std::nullopt;
+  }
+  return at;
+}
+
 // How many of the oldest segments are too old. A wrong clock may have dated any of them: so a time
 // in the future says nothing, and no segment is older than one that was written before it.
 std::size_t CountExpired(const std::vector<fs::path>& segments, Duration max_age) {
@@ -95,6 +111,7 @@ void StateFolder::KeepOnly(const std::string& cluster_id, Time now) {
       fs::rename(segment, aside / segment.filename());
     }
     older_bytes_ = 0;
+    oldest_segment_.clear();
     warn_(
         Say("The journal was of another Kafka cluster, and has been moved to {}.", aside.string()));
   }
@@ -178,6 +195,18 @@ bool StateFolder::MakeRoom(std::uint64_t needed) {
   warn_(Say("The volume of {} is full, so the journal's oldest segments are being deleted.",
             path_.string()));
   return true;
+}
+
+std::optional<Time> StateFolder::Oldest() {
+  std::error_code ignored;
+  if (!oldest_segment_.empty() && fs::exists(oldest_segment_, ignored)) return oldest_;
+  oldest_.reset();
+  for (const fs::path& segment : ListSegments(path_)) {
+    oldest_segment_ = segment;
+    oldest_ = BeginningOf(segment);
+    if (oldest_) break;
+  }
+  return oldest_;
 }
 
 void StateFolder::EndSegment() {

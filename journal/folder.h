@@ -37,6 +37,9 @@ class StateFolder {
   void StartSegment(std::string_view bytes);
   void Append(std::string_view bytes);
 
+  // The wall-clock time at which its oldest segment begins.
+  std::optional<Time> Oldest();
+
   bool has_segment() const { return segment_.has_value(); }
   std::uint64_t segment_bytes() const { return segment_bytes_; }
   std::uint64_t bytes() const { return older_bytes_ + segment_bytes_; }
@@ -55,6 +58,8 @@ class StateFolder {
   std::optional<File> segment_;
   std::uint64_t segment_bytes_ = 0;
   std::uint64_t older_bytes_ = 0;
+  std::filesystem::path oldest_segment_;  // Empty when it may have changed.
+  std::optional<Time> oldest_;
 };
 
 }  // namespace lagwatch

@@ -6,6 +6,7 @@
 #include <ctime>
 #include <deque>
 #include <future>
+#include <limits>
 #include <mutex>
 #include <thread>
 
@@ -22,6 +23,8 @@ using Steady = std::chrono::steady_clock;
 constexpr std::size_t kMostWaiting = 8;
 // After a failure, wait this many cycles rather than copy the rule state in each.
 constexpr int kCyclesBetweenTries = 5;
+// Each is synced, so a storm's incidents are spread over some cycles, and hold no snapshot up.
+constexpr std::size_t kIncidentsPerCycle = 64;
 // This much CPU time is progress, and no mere waking up.
 constexpr Duration kLeastWork = 200ms;
 
@@ -33,12 +36,6 @@ int SnapshotsPerSegment(const RuleState& state) {
     for (const GroupTopicMemory& topic : group.topics) commits += topic.commits.size();
   }
   return static_cast<int>(std::clamp<std::size_t>(kCommitsPerSegment / commits, 10, 120));
-}
-
-// A clock that is ahead would make every segment look too old. So age counts only once a clock that
-// is in doubt has run for a day.
-bool TrustsClock(const Runs& runs, Time now) {
-  return !BeganInDoubt(runs) || now - runs.back().from >= 24h;
 }
 
 }  // namespace
@@ -137,6 +134,23 @@ class Journal::Impl {
     wants_segment_ = true;
   }
 
+  IncidentFiles TakeFoundIncidents() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(found_, {});
+  }
+
+  void KeepIncidents(IncidentFiles files) {
+    auto wanted = std::make_shared<const IncidentFiles>(std::move(files));
+    const std::scoped_lock lock(mutex_);
+    wanted_.swap(wanted);
+    if (stats_.up && jobs_.size() <= 1) Push([this] { SaveIncidents(kIncidentsPerCycle); });
+  }
+
+  void SaveAllIncidents() {
+    const std::scoped_lock lock(mutex_);
+    if (wanted_) Push([this] { SaveIncidents(std::numeric_limits<std::size_t>::max()); });
+  }
+
   // It sleeps, since a timed wait on a condition may follow the wall clock.
   bool Flush() const {
     for (;; std::this_thread::sleep_for(500us)) {
@@ -221,10 +235,39 @@ class Journal::Impl {
 
   void Lock() {
     folder_.emplace(options_.folder, [this](const std::string& message) { Warn(message); });
+    incidents_.reset();
+  }
+
+  void LoadIncidents() {
+    if (incidents_) return;
+    saved_ = nullptr;
+    incidents_.emplace(options_.folder, [this] {
+      const std::scoped_lock lock(mutex_);
+      moved_at_ = Steady::now();
+    });
+    IncidentFiles found = incidents_->Load([this](const std::string& message) { Warn(message); });
+    const std::scoped_lock lock(mutex_);
+    found_.merge(found);
+  }
+
+  void SaveIncidents(std::size_t most) {
+    if (!folder_ || !folder_->IsInPlace()) return;
+    try {
+      LoadIncidents();
+      std::unique_lock lock(mutex_);
+      const std::shared_ptr<const IncidentFiles> wanted = wanted_;
+      lock.unlock();
+      if (wanted && wanted != saved_ && incidents_->Match(*wanted, most)) saved_ = wanted;
+    } catch (const std::exception& error) {
+      Warn(Say("Incidents are not being saved: {}. They are kept in memory.", error.what()));
+      const std::scoped_lock lock(mutex_);
+      ++stats_.errors;
+    }
   }
 
   // It goes on only while Restore is still waiting.
   void Read() {
+    LoadIncidents();
     bool wanted = true;
     bool found = false;
     const auto step = [&](const auto& take) {
@@ -256,12 +299,15 @@ class Journal::Impl {
       WarnOf(error.what());
       failed = true;
     }
+    if (written) SaveIncidents(kIncidentsPerCycle);
+    const std::optional<Time> oldest = folder_ ? folder_->Oldest() : std::nullopt;
     std::unique_lock lock(mutex_);
     const bool healed = written && !stats_.up;
     stats_.up = written.has_value();
     stats_.errors += failed ? 1 : 0;
     stats_.dropped_snapshots += written ? 0 : 1;
     stats_.written_bytes += written.value_or(0);
+    stats_.oldest = oldest;
     stats_.disk_bytes = folder_ ? folder_->bytes() : 0;
     if (!written && in_segment_ >= kCyclesBetweenTries) wants_segment_ = true;
     if (written && folder_->segment_bytes() > options_.max_bytes / 4 && jobs_.size() == 1)
@@ -319,10 +365,14 @@ class Journal::Impl {
   bool wants_segment_ = true;
   bool closed_ = false;
   JournalStats stats_;
+  IncidentFiles found_;
+  std::shared_ptr<const IncidentFiles> wanted_;
 
   // The writer's own.
   std::optional<StateFolder> folder_;
-  std::shared_ptr<const Snapshot> previous_;  // Null unless the last write worked.
+  std::optional<IncidentFolder> incidents_;     // Within that folder, once it has been read.
+  std::shared_ptr<const IncidentFiles> saved_;  // What it last matched.
+  std::shared_ptr<const Snapshot> previous_;    // Null unless the last write worked.
 };
 
 Journal::Journal(JournalOptions options)
@@ -345,7 +395,12 @@ void Journal::Append(std::shared_ptr<const Snapshot> snapshot, const RuleState& 
 void Journal::Reconfigure(RecordedSettings settings) { impl_->Reconfigure(std::move(settings)); }
 const Runs& Journal::runs() const { return impl_->runs(); }
 void Journal::SetRuns(Runs runs) { impl_->SetRuns(std::move(runs)); }
-void Journal::Flush() { impl_->Flush(); }
+IncidentFiles Journal::TakeFoundIncidents() { return impl_->TakeFoundIncidents(); }
+void Journal::KeepIncidents(IncidentFiles files) { impl_->KeepIncidents(std::move(files)); }
+void Journal::Flush() {
+  impl_->SaveAllIncidents();
+  impl_->Flush();
+}
 JournalStats Journal::stats() const { return impl_->stats(); }
 
 }  // namespace lagwatch

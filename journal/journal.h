@@ -12,6 +12,7 @@
 #include <string>
 #include <thread>
 
+#include "journal/incident_folder.h"
 #include "journal/runs.h"
 #include "model/rule_state.h"
 #include "model/snapshot.h"
@@ -55,6 +56,7 @@ struct JournalStats {
   std::uint64_t written_bytes = 0;
   std::uint64_t errors = 0;
   std::uint64_t dropped_snapshots = 0;  // The disk was full, failing or too slow.
+  std::optional<Time> oldest;           // The wall-clock time at which its oldest segment begins.
 };
 
 class Journal {
@@ -84,6 +86,12 @@ class Journal {
 
   // Call it after a reload, so that a restart does not judge old snapshots by new rules.
   void Reconfigure(RecordedSettings settings);
+
+  // The incidents that were found in the folder since the last call: at first, by Restore.
+  IncidentFiles TakeFoundIncidents();
+
+  // The incidents that the folder should hold. It never waits for the disk.
+  void KeepIncidents(IncidentFiles files);
 
   // Waits until all that was appended has been written or dropped, or the volume hangs.
   void Flush();

@@ -118,6 +118,10 @@ bool BeganInDoubt(const Runs& runs) {
          runs.back().from - last.until >= kLong;
 }
 
+bool TrustsClock(const Runs& runs, Time now) {
+  return !BeganInDoubt(runs) || now - runs.back().from >= kLong;
+}
+
 void ForgetAcrossHole(RuleState& state, Time now) {
   const auto age = [&](std::optional<Time>& at) {
     if (at) at = std::min(*at, now - kLong);

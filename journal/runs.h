@@ -36,6 +36,10 @@ bool FollowWallClock(Runs& runs, RuleState& state, Duration wall_offset);
 // Whether the time between the last two runs may be far off: their clocks disagree, or it is long.
 bool BeganInDoubt(const Runs& runs);
 
+// Whether things may be deleted for their age. A clock that is ahead would make all look too old,
+// so one that is in doubt counts only once it has run for a day.
+bool TrustsClock(const Runs& runs, Time now);
+
 // Makes the time before `now` a long hole, and forgets the end offsets that would date records by
 // its length. Kafka is then asked for their ages.
 void ForgetAcrossHole(RuleState& state, Time now);

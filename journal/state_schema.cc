@@ -9,11 +9,12 @@ namespace schema {
 
 template <Is<Alert> T>
 constexpr auto kSchema<T> = std::tuple{
-    Field(0, &T::kind),        Field(1, &T::severity),      Field(2, &T::group),
-    Field(3, &T::topic),       Field(4, &T::labels),        Field(5, &T::explanation),
-    Field(6, &T::phase),       Field(7, &T::pending_since), Field(8, &T::fired_at),
-    Field(9, &T::resolved_at), Field(10, &T::causes),       Field(11, &T::unconfirmed),
-    Field(12, &T::released),
+    Field(0, &T::kind),         Field(1, &T::severity),      Field(2, &T::group),
+    Field(3, &T::topic),        Field(4, &T::labels),        Field(5, &T::explanation),
+    Field(6, &T::phase),        Field(7, &T::pending_since), Field(8, &T::fired_at),
+    Field(9, &T::resolved_at),  Field(10, &T::causes),       Field(11, &T::unconfirmed),
+    Field(12, &T::released),    Field(13, &T::onset),        Field(14, &T::incident),
+    Field(15, &T::annotations), Field(16, &T::outranked),
 };
 
 template <Is<AlertMemory> T>
@@ -143,6 +144,7 @@ constexpr auto kSchema<T> = std::tuple{
     Field(19, &T::delay),
     Field(20, &T::baseline),
     Field(21, &T::next_baseline),
+    Field(22, &T::gaps),
 };
 
 template <Is<Life> T>
@@ -155,18 +157,11 @@ constexpr auto kSchema<T> = std::tuple{
     Field(15, &T::proof_left),
 };
 
-template <Is<TimelineEvent> T>
-constexpr auto kSchema<T> = std::tuple{
-    Field(0, &T::kind),         Field(1, &T::at),         Field(2, &T::member_id),
-    Field(3, &T::client_id),    Field(4, &T::host),       Field(5, &T::reason),
-    Field(6, &T::partitions),   Field(7, &T::generation), Field(8, &T::took_at_least),
-    Field(9, &T::took_at_most), Field(10, &T::state),
-};
-
 template <Is<MembershipHistory> T>
 constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::state_transitions), Field(1, &T::rebalances), Field(2, &T::rebalancing),
     Field(3, &T::departures),        Field(4, &T::generation), Field(5, &T::timeline),
+    Field(6, &T::dropped_events),
 };
 
 template <Is<TrackedMember> T>

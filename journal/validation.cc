@@ -134,6 +134,14 @@ void Clamp(Checkpoint& checkpoint) {
   if (!IsWithinBounds(checkpoint)) ClampAll(checkpoint);
 }
 
+void Validate(const Incident& incident) {
+  Require(ParseIncidentId(incident.id).has_value(), "its id is impossible");
+  Require(!incident.alerts.empty() && !incident.causes.empty(), "it has no alert");
+  RequireAscending(incident.topics, std::identity());
+}
+
+void Clamp(Incident& incident) { ClampAll(incident); }
+
 std::optional<Snapshot> Clamped(const Snapshot& snapshot) {
   if (IsWithinBounds(snapshot)) return std::nullopt;
   Snapshot clamped = snapshot;

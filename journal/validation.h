@@ -4,15 +4,18 @@
 #pragma once
 
 #include "journal/packing.h"
+#include "model/incident.h"
 
 namespace lagwatch {
 
 void Validate(const Checkpoint& checkpoint);
 void Validate(const SnapshotDelta& delta);
+void Validate(const Incident& incident);
 
 // Brings numbers, times and durations within bounds that the rules' arithmetic is safe with. Those
 // are not refused, since a client may commit any offset, and a topic may have any retention.
 void Clamp(Checkpoint& checkpoint);
+void Clamp(Incident& incident);
 // Nothing, if all are within bounds already.
 std::optional<Snapshot> Clamped(const Snapshot& snapshot);
 

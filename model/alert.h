@@ -54,6 +54,14 @@ struct Alert {
   // It is resolved here only because its group is no longer watched. Another process may take it
   // up.
   bool released = false;
+  std::optional<Time> onset;  // The earliest sign of the trouble, as known when it fired.
+
+  // Only a report's copy has the rest.
+  std::string incident;  // The id of its record, once it has fired.
+  Labels annotations;    // The user's own.
+  // A graver alert that is firing says the same. It goes on firing, or Alertmanager would send a
+  // resolve.
+  bool outranked = false;
 
   bool operator==(const Alert&) const = default;
 };

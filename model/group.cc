@@ -1,5 +1,6 @@
 #include "model/group.h"
 
+#include <algorithm>
 #include <array>
 
 namespace lagwatch {
@@ -14,6 +15,26 @@ std::string_view ToString(GroupState state) {
       "Unknown",     "Empty", "Stable", "PreparingRebalance", "CompletingRebalance",
       "Reconciling", "Dead"};
   return kNames.at(static_cast<std::size_t>(state));
+}
+
+std::string Describe(const Member& member) {
+  constexpr std::size_t kIdDigits = 6;
+  std::string name = member.instance_id.value_or(member.client_id);
+  if (name.empty()) name = "a member";
+  if (!member.host.empty()) name += " on " + member.host;
+  if (member.instance_id || member.id.empty()) return name;
+  const std::size_t from = member.id.size() - std::min(member.id.size(), kIdDigits);
+  return name + " (id ending " + member.id.substr(from) + ")";
+}
+
+std::optional<Offset> CommittedOffset(const Group& group, const Name& topic,
+                                      PartitionId partition) {
+  const TopicCommits* commits = FindNamed(group.commits, topic.view());
+  if (commits == nullptr) return std::nullopt;
+  const Commit* at =
+      std::ranges::lower_bound(commits->partitions, partition, {}, &Commit::partition);
+  if (at == commits->partitions.end() || at->partition != partition) return std::nullopt;
+  return at->offset;
 }
 
 }  // namespace lagwatch

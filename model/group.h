@@ -69,6 +69,11 @@ struct Member {
   bool operator==(const Member&) const = default;
 };
 
+// What every output calls a member: "billing-2 on 10.2.0.14" for a static one, and else
+// "rdkafka on 10.2.0.14 (id ending 9f31c2)". Members often share a client id and a host, and the
+// end of the id is what tells them apart in their own logs.
+std::string Describe(const Member& member);
+
 struct Commit {
   PartitionId partition = 0;
   Offset offset = 0;                 // Never negative: a partition with no commit has no entry.
@@ -127,5 +132,8 @@ struct Group {
 
   bool operator==(const Group&) const = default;
 };
+
+// Absent if it has no commit there.
+std::optional<Offset> CommittedOffset(const Group& group, const Name& topic, PartitionId partition);
 
 }  // namespace lagwatch

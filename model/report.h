@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -64,9 +65,27 @@ struct LagSample {
   bool operator==(const LagSample&) const = default;
 };
 
+// The time between two readings that were too far apart to draw a line through.
+struct Gap {
+  Time from;
+  Time to;
+
+  bool operator==(const Gap&) const = default;
+};
+
+// The two delays that objectives and autoscalers build on. docs/on-call.md says how.
+struct Lateness {
+  // How late the group is on a topic, beyond what its commit rhythm or a retry delay explains.
+  Duration delay{};
+  Duration scalable{};  // The part of that which more members would cure.
+
+  bool operator==(const Lateness&) const = default;
+};
+
 struct PartitionReport {
   PartitionId partition = 0;
   PartitionProblem problem = PartitionProblem::kNone;
+  bool stands = false;     // Records have waited on it for well over the rhythm.
   std::optional<Age> age;  // Of its oldest unread record.
   // Its readable, unread records, where a commit that is missing or outside the log hides them.
   std::optional<std::int64_t> backlog;
@@ -83,7 +102,8 @@ struct GroupTopicReport {
   std::optional<std::int64_t> lag;       // Summed over the partitions where it is known.
   std::vector<Offset> ends_then;         // For LagOf. Empty unless the commits are known late.
   std::optional<Age> age;                // Of the oldest unread record. A bound is not exported.
-  std::optional<double> input_rate;      // Records a second, over about a window.
+  std::optional<Lateness> lateness;
+  std::optional<double> input_rate;  // Records a second, over about a window.
   std::optional<double> consume_rate;
   std::optional<Duration> catch_up;
   std::optional<std::int32_t> members_needed;
@@ -96,6 +116,7 @@ struct GroupTopicReport {
   std::int64_t rewound_records = 0;
   std::vector<PartitionReport> partitions;  // Only those with a problem or a wait. Ascending.
   SharedArray<LagSample> history;           // Oldest first, and coarser with age.
+  SharedArray<Gap> gaps;                    // In that history.
 
   bool operator==(const GroupTopicReport&) const = default;
 };
@@ -109,6 +130,8 @@ struct GroupReport {
   bool all_clear = false;
   SharedArray<Member> owners;  // The members at the last time that assignments were shown.
   MembershipHistory membership;
+  std::optional<Rollout> rollout;        // The one that brought its members. Only beside an alert.
+  std::shared_ptr<const Labels> labels;  // The user's. Null for none.
   std::optional<std::int32_t> idle_members;
   std::int64_t commits = 0;  // Partition commits seen: all with the tail, else those that moved.
   std::optional<Time> offsets_expire_at;

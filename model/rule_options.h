@@ -44,6 +44,7 @@ struct Policy {
   bool retry = false;                      // The topic is a retry topic: records wait by design.
   bool topic_named = false;  // An override names the topic, for this group or for all.
   Labels labels;
+  Labels annotations;
   std::array<RuleSettings, kAlertKinds> rules;
 
   RuleSettings& operator[](AlertKind kind) { return rules[static_cast<std::size_t>(kind)]; }

@@ -198,6 +198,7 @@ struct GroupTopicMemory {
 
   SharedArray<LagSample> history;
   std::optional<LagSample> open_sample;
+  SharedArray<Gap> gaps;  // The latest few.
   std::int64_t produced = 0;
   std::int64_t consumed = 0;
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdio>
 #include <optional>
+#include <sstream>
 
 #include "model/utf8.h"
 
@@ -117,6 +118,14 @@ std::string FormatTime(Time time) {
                 static_cast<int>(clock.seconds().count()),
                 static_cast<int>(clock.subseconds().count()));
   return text.data();
+}
+
+std::optional<Time> ParseTime(std::string text) {
+  if (text.ends_with('Z')) text.replace(text.size() - 1, 1, "+00:00");
+  Time time;
+  std::istringstream in(text);
+  const bool whole = in >> std::chrono::parse("%FT%T%Ez", time) && in.peek() == EOF;
+  return whole ? std::optional(time) : std::nullopt;
 }
 
 }  // namespace lagwatch

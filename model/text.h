@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -28,5 +29,8 @@ std::string FormatCount(std::int64_t count);
 
 // RFC 3339 in UTC, with milliseconds.
 std::string FormatTime(Time time);
+
+// RFC 3339, in any zone. Absent for other text.
+std::optional<Time> ParseTime(std::string text);
 
 }  // namespace lagwatch

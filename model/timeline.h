@@ -29,11 +29,24 @@ struct TimelineEvent {
   std::optional<Duration> took_at_least;    // kGeneration: bounds on the rebalance's length.
   std::optional<Duration> took_at_most;
   GroupState state = GroupState::kUnknown;  // kState: the new one.
+  std::optional<std::string> instance_id;   // Of a static member.
 
   bool operator==(const TimelineEvent&) const = default;
 };
 
 std::string_view ToString(TimelineEvent::Kind kind);
+
+// Whom the event is about.
+Member MemberOf(const TimelineEvent& event);
+
+// All of a group's members were replaced, one soon after another.
+struct Rollout {
+  Time from;  // When the first and the last of the new ones joined.
+  Time to;
+  std::int32_t members = 0;
+
+  bool operator==(const Rollout&) const = default;
+};
 
 // Counted since lagwatch first saw the group.
 struct MembershipHistory {
@@ -43,6 +56,7 @@ struct MembershipHistory {
   std::int64_t departures = 0;
   std::optional<std::int32_t> generation;
   SharedArray<TimelineEvent> timeline;  // Bounded. Oldest first.
+  std::int64_t dropped_events = 0;      // From the timeline's start, to keep it within its bound.
 
   bool operator==(const MembershipHistory&) const = default;
 };

@@ -39,6 +39,13 @@ struct Cycle {
     return passed <= longest ? passed : Duration{};
   }
 
+  // Whether polls were missed between two readings. A chart shows that well before it is a hole.
+  bool IsGap(Time before, Time after) const {
+    const Duration step = std::max(options.interval, PastStepOf(options.interval, options.window));
+    return after - before > std::max(Scaled(step, kLongestPollGap.count),
+                                     Scaled(snapshot.read_every, kLongestSlowGap));
+  }
+
   // By how much the group's commits are older than a poll makes them.
   Duration UnseenFor(const Group& group) const {
     return std::max(Duration{}, now() - group.commits_at.value_or(now()) - options.interval);

@@ -1,5 +1,6 @@
 #include "rules/engine.h"
 
+#include "model/text.h"
 #include "rules/by_name.h"
 #include "rules/cluster_rules.h"
 #include "rules/group_report.h"
@@ -166,6 +167,15 @@ void JudgeCluster(RuleState& state, const Cycle& cycle, const Storm& storm, Repo
   }
 }
 
+// Annotations are no part of an alert's identity, so they follow a reload at once.
+void Annotate(const Cycle& cycle, Alert& alert) {
+  const auto view = [](const std::optional<Name>& name) {
+    return name ? std::optional(name->view()) : std::nullopt;
+  };
+  alert.annotations = cycle.PolicyOf(view(alert.group), view(alert.topic))->annotations;
+  for (auto& [name, text] : alert.annotations) text = RepairUtf8(text);
+}
+
 }  // namespace
 
 Report Evaluate(RuleState& state, const Snapshot& snapshot, const RuleOptions& options) {
@@ -195,6 +205,8 @@ Report Evaluate(RuleState& state, const Snapshot& snapshot, const RuleOptions& o
   state.knows_all_groups = snapshot.groups_complete;
   RememberResolved(cycle, report.alerts, state.resolved);
   report.resolved = state.resolved;
+  MarkOutranked(report.alerts);
+  for (Alert& alert : report.alerts) Annotate(cycle, alert);
 
   std::ranges::stable_sort(report.alerts, std::greater(), [](const Alert& alert) {
     return std::pair(alert.phase == AlertPhase::kFiring, alert.severity);

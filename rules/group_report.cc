@@ -4,6 +4,8 @@
 #include "rules/detectors/members.h"
 #include "rules/detectors/records.h"
 #include "rules/explain/verdict.h"
+#include "rules/incidents/onset.h"
+#include "rules/lateness.h"
 
 namespace lagwatch {
 namespace {
@@ -17,7 +19,10 @@ void ListPartitions(const GroupFacts& group, const TopicFacts& topic, GroupTopic
     if (problem != PartitionProblem::kNone || waits) {
       report.partitions.reserve(topic.partitions.size());
       PartitionReport& own = report.partitions.emplace_back(
-          PartitionReport{.partition = partition.id, .problem = problem, .age = partition.age});
+          PartitionReport{.partition = partition.id,
+                          .problem = problem,
+                          .stands = partition.standing && HasStoodLong(group, partition),
+                          .age = partition.age});
       if (!partition.commit->committed) {
         own.backlog = RecordsIn(partition);
       } else if (partition.commit->past_end ||
@@ -52,12 +57,14 @@ GroupTopicReport ReportOf(const GroupFacts& group, const TopicFacts& topic) {
   GroupTopicReport report = {.name = topic.name(),
                              .abandoned = memory.abandoned,
                              .age = topic.age,
+                             .lateness = LatenessOf(group, topic),
                              .consume_rate = topic.consume_rate,
                              .commit_gap = topic.commit_gap,
                              .lost_records = memory.lost_records,
                              .skipped_records = memory.skipped_records,
                              .rewound_records = memory.rewound_records,
-                             .history = memory.history};
+                             .history = memory.history,
+                             .gaps = memory.gaps};
   if (group.cycle.UnseenFor(group.group) > Duration{}) {
     report.ends_then.resize(topic.topic->offsets.size(), kMostOffset);
     for (const CommitMemory& commit : memory.commits) {
@@ -114,6 +121,8 @@ GroupReport ReportOf(const GroupFacts& group) {
                         .idle_members = DetectIdleMembers(group, {}).count,
                         .commits = group.memory.commits,
                         .offsets_expire_at = DetectExpiry(group, {}).at};
+  if (!group.memory.alerts.empty()) report.rollout = LastRolloutOf(group);
+  if (!group.policy->labels.empty()) report.labels = {group.policy, &group.policy->labels};
   report.topics.reserve(group.topics.size());
   for (const TopicFacts& topic : group.topics) report.topics.push_back(ReportOf(group, topic));
   return report;

@@ -2,6 +2,7 @@
 
 #include "rules/explain/explain.h"
 #include "rules/incidents/finding_sink.h"
+#include "rules/incidents/onset.h"
 #include "rules/signals/successors.h"
 #include "rules/verdict.h"
 
@@ -90,6 +91,7 @@ std::optional<StormWitness> ExamineLoop(const GroupFacts& group, FindingSink& ou
           out.Add(kRebalanceLoop, loop, [&] { return Explain(group, loop, cause); })) {
     finding->severity = loop.harmful ? Severity::kCritical : Severity::kWarning;
     finding->worsening = loop.worsening;
+    finding->since = loop.times.front();
   }
   const bool looping = cause == Cause::kSessionTimeout || cause == Cause::kCoordinator;
   if (!looping && group.group.members.empty()) return std::nullopt;
@@ -105,10 +107,16 @@ void ExamineGroup(const GroupFacts& group, FindingSink& out) {
           out.Add(kGroupStopped, stop.condition, {}, [&] { return Explain(group, stop); })) {
     finding->severity = stop.established ? Severity::kCritical : Severity::kWarning;
   }
-  out.Add(kRebalanceStuck, DetectEndlessRebalance(group, out.settings(kRebalanceStuck)), {},
-          [&] { return Explain(group, CauseOfEndlessRebalance(group)); });
+  if (Finding* finding =
+          out.Add(kRebalanceStuck, DetectEndlessRebalance(group, out.settings(kRebalanceStuck)), {},
+                  [&] { return Explain(group, CauseOfEndlessRebalance(group)); })) {
+    finding->since = group.cycle.now() - group.membership().rebalancing_for;
+  }
   const HungMembers hung = DetectHungMembers(group, out.settings(kMemberHung));
-  out.Add(kMemberHung, hung, [&] { return Explain(group, hung); });
+  Finding* evicted = out.Add(kMemberHung, hung, [&] { return Explain(group, hung); });
+  if (evicted != nullptr && !hung.members.empty()) {
+    evicted->since = hung.members.front()->at - hung.members.front()->silence.value_or(Duration{});
+  }
   const IdleMembers idle = DetectIdleMembers(group, out.settings(kIdleMembers));
   out.Add(kIdleMembers, idle, [&] { return Explain(group, idle); });
   const Expiry expiry = DetectExpiry(group, out.settings(kOffsetsExpiring));
@@ -148,6 +156,9 @@ GroupFindings Examine(const GroupFacts& group) {
   NoteWhatIsSure(group, findings);
   for (const TopicFacts& topic : group.topics) {
     if (topic.judged()) ExamineTopic(group, topic, findings);
+  }
+  for (Finding& finding : findings.findings) {
+    if (finding.condition == Condition::kBad) finding.since = OnsetOf(group, finding);
   }
   return result;
 }

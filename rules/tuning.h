@@ -48,6 +48,7 @@ inline constexpr double kExactAgeShare = 1.0 / 16;
 inline constexpr std::size_t kFewestEnds = 12;
 inline constexpr std::size_t kFewestSamples = 20;
 inline constexpr std::size_t kMostPoints = 96;
+inline constexpr std::size_t kMostGaps = 16;
 // Ten samples a window, with room for polls that come early.
 inline constexpr Windows kSamplePeriod{0.095};
 inline constexpr RealTime kDay{std::chrono::hours(24)};
@@ -223,7 +224,7 @@ inline constexpr double kStormShare = 0.5;
 // Bounds on what is kept of a group's past.
 inline constexpr std::size_t kMostEvents = 100;
 inline constexpr std::size_t kMostDepartures = 1000;
-inline constexpr std::size_t kMostMoments = 64;
+inline constexpr std::size_t kMostMoments = 1000;
 
 // ---- Retention, topics and the cluster
 
@@ -283,5 +284,24 @@ inline constexpr Windows kAlertExpiresAfter{5.8};
 inline constexpr Windows kAdoptedPushedWithin{1};
 // A resolve is exported for long enough that Prometheus scrapes it.
 inline constexpr Windows kResolvedKeptFor{1};
+
+// ---- The record of an incident
+
+// It starts this long before the onset, to show what was normal and what changed.
+inline constexpr Windows kLeadIn{2};
+// An alert that this process has no word of is taken for over after this, as the rule files do.
+inline constexpr Windows kUnseenEndsAfter{4};
+// An open record is saved this often, and whenever it has news.
+inline constexpr Windows kRecordSavedEvery{1};
+// Bounds on a record's lists, which keep it to a few kilobytes on disk.
+inline constexpr std::size_t kMostRecordedAlerts = 32;
+inline constexpr std::size_t kMostRecordedCauses = 32;
+inline constexpr std::size_t kMostRecordedPartitions = 64;
+inline constexpr std::size_t kMostRecordedMembers = 32;
+inline constexpr std::size_t kMostRecordedEvents = 100;
+inline constexpr std::size_t kMostRecordedRollouts = 16;
+inline constexpr std::size_t kMostRecordedSamples = 120;
+// Losses, skips and rewinds of all groups that are kept for an alert that has yet to fire.
+inline constexpr std::size_t kMostRecentLosses = 4096;
 
 }  // namespace lagwatch

@@ -68,7 +68,7 @@ KafkaPastSource::KafkaPastSource(const Credentials& credentials, std::function<T
                {"fetch.min.bytes", "1"},
                {"fetch.wait.max.ms", "10"},
                {"fetch.max.bytes", "1048576"},
-               {"max.partition.fetch.bytes", "262144"},
+               {"max.partition.fetch.bytes", "131072"},
                {"message.max.bytes", "1000000"},
                {"queued.max.messages.kbytes", "1024"},
                {"queued.min.messages", "1000"},

@@ -101,16 +101,6 @@ StandstillCause CauseWithoutOwners(const GroupFacts& group, const TopicFacts& to
   return {.cause = Cause::kPoisonRecord, .record = RecordEvidence::kOwnerAdvances};
 }
 
-// A member that is behind may take its partitions in turn. Its waits are then spread evenly up to
-// the longest, where a bad record's stands out from the rest. A turn takes at least a commit gap.
-bool WaitsItsTurn(const GroupFacts& group, const TopicFacts& topic, const PartitionFacts& worst) {
-  if (!worst.commit->moved || (worst.owner == nullptr && !group.has_unseen_readers())) return false;
-  const OwnerFacts& owner = group.owners[IndexOf(worst.owner, group.memory.owners)];
-  return owner.least_late_wait < worst.waiting_for() / 2 &&
-         worst.waiting_for() <=
-             kTurnSpread * std::max(owner.median_wait, topic.commit_gap.value_or(Duration{}));
-}
-
 RecordEvidence RecordEvidenceOf(const GroupFacts& group, const TopicFacts& topic,
                                 const PartitionFacts& worst) {
   if (IsSince(group.owners[IndexOf(worst.owner, group.memory.owners)].advanced_ago, worst)) {
@@ -127,6 +117,16 @@ RecordEvidence RecordEvidenceOf(const GroupFacts& group, const TopicFacts& topic
 }
 
 }  // namespace
+
+// A member that is behind may take its partitions in turn. Its waits are then spread evenly up to
+// the longest, where a bad record's stands out from the rest. A turn takes at least a commit gap.
+bool WaitsItsTurn(const GroupFacts& group, const TopicFacts& topic, const PartitionFacts& worst) {
+  if (!worst.commit->moved || (worst.owner == nullptr && !group.has_unseen_readers())) return false;
+  const OwnerFacts& owner = group.owners[IndexOf(worst.owner, group.memory.owners)];
+  return owner.least_late_wait < worst.waiting_for() / 2 &&
+         worst.waiting_for() <=
+             kTurnSpread * std::max(owner.median_wait, topic.commit_gap.value_or(Duration{}));
+}
 
 StandstillCause CauseOf(const GroupFacts& group, const TopicFacts& topic,
                         const Standstill& standstill) {

@@ -27,6 +27,9 @@ struct StandstillCause {
   bool absent = false;
 };
 
+// Whether a partition that is owed a commit stands only because its owner is busy with others.
+bool WaitsItsTurn(const GroupFacts& group, const TopicFacts& topic, const PartitionFacts& worst);
+
 StandstillCause CauseOf(const GroupFacts& group, const TopicFacts& topic,
                         const Standstill& standstill);
 

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "rules/explain/explain.h"
 #include "rules/explain/words.h"
 #include "rules/signals/commits.h"
@@ -84,11 +86,13 @@ Explanation Explain(const GroupFacts& group, const Loop& loop, Cause cause) {
   const auto rebalances = std::max<std::int64_t>(
       std::ranges::count_if(group.membership().rebalanced_at, [&](Time at) { return at >= since; }),
       std::ssize(loop.times));
-  return {.cause = NameOf(cause),
-          .summary = Say("{} keeps rebalancing: {} in {}.", group.name(),
-                         CountOf(rebalances, "time"), group.cycle.now() - since),
-          .evidence = evidence,
-          .advice = advice};
+  const bool capped = std::cmp_greater_equal(rebalances, kMostMoments);
+  return {
+      .cause = NameOf(cause),
+      .summary = Say("{} keeps rebalancing: {}{} in {}.", group.name(), capped ? "at least " : "",
+                     CountOf(rebalances, "time"), group.cycle.now() - since),
+      .evidence = evidence,
+      .advice = advice};
 }
 
 Explanation Explain(const GroupFacts& group, const EndlessRebalanceCause& cause) {

@@ -41,12 +41,6 @@ const Library& LibraryOf(const GroupFacts& group, const Member* member) {
 
 }  // namespace
 
-std::string Describe(const Member& member) {
-  if (member.host.empty() && member.client_id.empty()) return "a member";
-  const std::string& who = member.instance_id ? *member.instance_id : member.client_id;
-  return Say("{} on {}", who.empty() ? member.id : who, member.host);
-}
-
 std::string SayAge(const std::optional<Age>& age) {
   if (!age || age->value == Duration{}) return "";
   return Say(" It is {}{} behind.", age->lower_bound ? "at least " : "", age->value);

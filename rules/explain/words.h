@@ -14,9 +14,6 @@
 
 namespace lagwatch {
 
-// "billing-2 on 10.2.0.14".
-std::string Describe(const Member& member);
-
 // " It is 41m behind.", or nothing if that is not known.
 std::string SayAge(const std::optional<Age>& age);
 

@@ -270,6 +270,7 @@ void UpdateAlerts(std::vector<AlertMemory>& alerts, const Findings& findings, co
     if (!update.IsRipe(*memory, *finding)) continue;
     alert.phase = AlertPhase::kFiring;
     alert.fired_at = cycle.now();
+    alert.onset = std::min(finding->since.value_or(cycle.now()), alert.pending_since);
     alert.causes = {alert.explanation.cause};
     firing.Add(alert.topic, memory);
   }
@@ -302,6 +303,23 @@ void RememberResolved(const Cycle& cycle, std::span<const Alert> alerts,
   }
   resolved.clear();
   for (auto& [labels, alert] : by_labels) resolved.push_back(std::move(alert));
+}
+
+void MarkOutranked(std::vector<Alert>& alerts) {
+  std::multimap<std::optional<Name>, const Alert*> firing;
+  for (const Alert& alert : alerts) {
+    if (alert.phase == AlertPhase::kFiring && !alert.unconfirmed)
+      firing.emplace(alert.group, &alert);
+  }
+  for (Alert& alert : alerts) {
+    const auto [first, last] = firing.equal_range(alert.group);
+    alert.outranked = std::any_of(first, last, [&](const auto& entry) {
+      const Alert& other = *entry.second;
+      return other.severity > alert.severity &&
+             ((other.kind == alert.kind && other.topic == alert.topic) ||
+              other.explanation.summary == alert.explanation.summary);
+    });
+  }
 }
 
 void DoubtAlerts(std::vector<AlertMemory>& alerts) {

@@ -27,6 +27,9 @@ void ResolveAlerts(std::vector<AlertMemory> alerts, Time now, std::vector<Alert>
 void RememberResolved(const Cycle& cycle, std::span<const Alert> alerts,
                       std::vector<Alert>& resolved);
 
+// Marks those of a report's alerts that only repeat a graver one.
+void MarkOutranked(std::vector<Alert>& alerts);
+
 // Marks the firing alerts as unconfirmed, until UpdateAlerts sees that they still hold.
 void DoubtAlerts(std::vector<AlertMemory>& alerts);
 

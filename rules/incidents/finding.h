@@ -22,6 +22,7 @@ struct Finding {
   bool worsening = false;            // Its severity is about to rise.
   bool easing = false;  // It may be the tail of another symptom, so it renames no other alert.
   std::optional<Explanation> explanation;  // Always, for kSuspect and kBad.
+  std::optional<Time> since;               // Its earliest sign, if that is known.
 };
 
 // A topic on which the group is not plainly well, whether or not a symptom shows there.

@@ -1,8 +1,11 @@
 #include "rules/past/merge.h"
 
+#include <utility>
+
 #include "rules/incidents/adoption.h"
 #include "rules/signals/life.h"
 #include "rules/signals/rhythm.h"
+#include "rules/signals/roster.h"
 
 namespace lagwatch {
 namespace {
@@ -41,7 +44,7 @@ void MergeCommits(const Cycle& cycle, const GroupPast& past, const Beginning& be
 }
 
 // The past's samples go on from the totals of the older ones.
-void MergeHistory(const GroupTopicMemory& live, GroupTopicMemory& topic) {
+void MergeHistory(const Cycle& cycle, const GroupTopicMemory& live, GroupTopicMemory& topic) {
   if (topic.history.empty() || live.history.empty()) return;
   const auto* newer =
       std::ranges::lower_bound(live.history, topic.history.front().at, {}, &LagSample::at);
@@ -55,12 +58,20 @@ void MergeHistory(const GroupTopicMemory& live, GroupTopicMemory& topic) {
   for (const LagSample& sample : topic.history) rebase(samples.emplace_back(sample));
   if (topic.open_sample) rebase(*topic.open_sample);
   rebase(topic);
+  std::vector<Gap> gaps;
+  const Gap seam = {.from = base.at, .to = topic.history.front().at};
+  std::ranges::copy_if(live.gaps, std::back_inserter(gaps),
+                       [&](const Gap& gap) { return gap.to <= seam.from; });
+  if (cycle.IsGap(seam.from + cycle.Of(kSamplePeriod), seam.to)) gaps.push_back(seam);
+  std::ranges::copy(topic.gaps, std::back_inserter(gaps));
+  topic.gaps = SharedArray(std::move(gaps));
   topic.history = SharedArray(std::move(samples));
 }
 
-void MergeTopic(const GroupTopicMemory& live, GroupTopicMemory& topic) {
-  MergeHistory(live, topic);
-  topic.ages = live.ages;
+void MergeTopic(const Cycle& cycle, const GroupTopicMemory& live, GroupTopicMemory& topic) {
+  MergeHistory(cycle, live, topic);
+  // A new vector, since the old one has room for all the ages that the past asked for.
+  topic.ages = std::vector(live.ages);
   topic.lost_records = live.lost_records;
   topic.skipped_records = live.skipped_records;
   topic.rewound_records = live.rewound_records;
@@ -78,11 +89,10 @@ void MergeMembership(const MembershipState& live, Time from, MembershipState& st
   std::ranges::copy_if(live.history.timeline, std::back_inserter(timeline),
                        [&](const TimelineEvent& event) { return event.at < from; });
   std::ranges::copy(state.history.timeline, std::back_inserter(timeline));
-  if (timeline.size() > kMostEvents) timeline.erase(timeline.begin(), timeline.end() - kMostEvents);
-  const std::optional<std::int32_t> generation = state.history.generation;
-  state.history = live.history;
-  state.history.generation = generation;
-  state.history.timeline = SharedArray(std::move(timeline));
+  const MembershipHistory recalled = std::exchange(state.history, live.history);
+  state.history.generation = recalled.generation;
+  state.history.dropped_events = std::max(live.history.dropped_events, recalled.dropped_events);
+  SetTimeline(state.history, std::move(timeline));
   for (TrackedMember& tracked : state.members) tracked.member.unreadable = false;
 }
 
@@ -150,7 +160,7 @@ void MergeRecalled(const Cycle& cycle, const GroupPast& past, const Beginning& b
     }
     MergeCommits(cycle, past, beginning, seen, topic);
     topic.lost_records = topic.skipped_records = topic.rewound_records = 0;
-    if (seen != nullptr) MergeTopic(*seen, topic);
+    if (seen != nullptr) MergeTopic(cycle, *seen, topic);
   }
   memory.commits = live.commits;
   if (std::ranges::any_of(memory.owners, &Member::unreadable)) memory.owners = live.owners;

@@ -21,7 +21,8 @@ TimelineEvent EventOf(TimelineEvent::Kind kind, const Member& member, Time at) {
           .at = at,
           .member_id = member.id,
           .client_id = member.client_id,
-          .host = member.host};
+          .host = member.host,
+          .instance_id = member.instance_id};
 }
 
 std::string_view ReasonOf(Exit exit) {
@@ -236,9 +237,15 @@ void Roster::Finish() {
   std::vector<TimelineEvent> timeline = state_.history.timeline.Copy();
   std::ranges::move(events_, std::back_inserter(timeline));
   std::ranges::stable_sort(timeline, {}, &TimelineEvent::at);
-  if (timeline.size() > kMostEvents) timeline.erase(timeline.begin(), timeline.end() - kMostEvents);
-  state_.history.timeline = SharedArray<TimelineEvent>(std::move(timeline));
+  SetTimeline(state_.history, std::move(timeline));
   events_.clear();
+}
+
+void SetTimeline(MembershipHistory& history, std::vector<TimelineEvent> events) {
+  const auto over = std::max<std::int64_t>(0, std::ssize(events) - std::int64_t{kMostEvents});
+  events.erase(events.begin(), events.begin() + over);
+  history.dropped_events += over;
+  history.timeline = SharedArray(std::move(events));
 }
 
 }  // namespace lagwatch

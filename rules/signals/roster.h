@@ -51,4 +51,7 @@ class Roster {
   bool reassigned_ = false;
 };
 
+// Keeps the newest events, and counts the rest.
+void SetTimeline(MembershipHistory& history, std::vector<TimelineEvent> events);
+
 }  // namespace lagwatch

@@ -26,7 +26,25 @@ void Thin(std::vector<LagSample>& samples, Duration window) {
   samples.erase(samples.begin() + static_cast<std::ptrdiff_t>(best));
 }
 
+void NoteGap(const Cycle& cycle, GroupTopicMemory& memory) {
+  if (memory.history.empty()) return;
+  const Time last = memory.open_sample.value_or(memory.history.back()).at;
+  if (!cycle.IsGap(last, cycle.now())) return;
+  std::vector<Gap> gaps = memory.gaps.Copy();
+  gaps.push_back({.from = last, .to = cycle.now()});
+  std::erase_if(gaps, [&](const Gap& gap) { return gap.to < memory.history.front().at; });
+  KeepLongestGaps(gaps);
+  memory.gaps = SharedArray(std::move(gaps));
+}
+
 }  // namespace
+
+void KeepLongestGaps(std::vector<Gap>& gaps) {
+  const auto length = [](const Gap& gap) { return gap.to - gap.from; };
+  while (gaps.size() > kMostGaps) {
+    gaps.erase(std::ranges::min_element(gaps.begin(), gaps.end() - 1, {}, length));
+  }
+}
 
 std::size_t MostSamples(const RuleState& state, const RuleOptions& options) {
   std::size_t series = 1;
@@ -41,6 +59,7 @@ void FollowTrend(const GroupFacts& group, const TopicFacts& topic, std::size_t m
                  GroupTopicMemory& memory) {
   const Cycle& cycle = group.cycle;
   if (!topic.fresh) return;
+  NoteGap(cycle, memory);
   const auto kept = static_cast<float>(
       std::max(0.0, 1 - (Seconds(group.observed) / Seconds(cycle.options.window))));
   for (std::size_t i = 0; i < topic.partitions.size(); ++i) {

@@ -29,4 +29,7 @@ std::int64_t HighSince(const GroupTopicMemory& memory, Time from);
 std::optional<double> ConsumeRateOf(const Cycle& cycle, const GroupTopicMemory& memory,
                                     Duration gap);
 
+// Bounds a list of gaps, oldest first. The newest stays, however short.
+void KeepLongestGaps(std::vector<Gap>& gaps);
+
 }  // namespace lagwatch

@@ -17,7 +17,7 @@ from monitors import cpu_of, lagwatch
 TOPICS = 200
 ROUNDS = 100  # Of 100,000 commits each.
 INTERVAL = 10
-SECONDS = 90  # For which each lagwatch runs.
+SECONDS = 180  # For which each lagwatch runs. A poll takes in only so much of the past.
 STUCK = 10  # Of the groups, each on another topic.
 SIDECAR_LIMIT = 96  # In MiB, as in the chart.
 MOST_MEMORY = 1.2
@@ -57,7 +57,7 @@ def run(kafka: Kafka, lags: int, seconds: float, *flags: str) -> Run:
             return Run(whole_after, 0, 0, 0, "")
         (state,) = re.findall(r'\nlagwatch_look_back_state{state="(\w+)"', monitor.get("/metrics"))
         read = monitor.value("lagwatch_look_back_bytes_total")
-        assert state == "off" or (state in ("done", "partial") and read > 2**20), monitor.output()
+        assert state == "off" or (state in ("done", "partial") and read > 2**20), (state, read)
         look_back = (
             f"{state}, {monitor.value('lagwatch_look_back_seconds_total'):.1f} s, "
             f"{read / 2**20:.0f} MiB, "
