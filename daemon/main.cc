@@ -97,7 +97,9 @@ void AddOwnFlags(CLI::App& app, ReplayOptions& replay) {
   app.add_option("--from", replay.from, "An RFC 3339 time, or a duration before the end.");
   app.add_option("--to", replay.to, "Likewise.");
   app.add_option("--compare", replay.compare, "Show what this config file would change.");
-  app.add_option("--export", replay.export_path, "Write the selection to this file.");
+  app.add_option("--export", replay.export_path,
+                 "Write the selection to this file, or with - to standard output.");
+  app.add_flag("--report", replay.report, "Print a post-mortem of each incident, as Markdown.");
   app.add_flag("--json", replay.json, "Print JSON.");
 }
 

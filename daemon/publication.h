@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "daemon/links/links.h"
 #include "model/report.h"
 #include "model/rule_options.h"
 #include "model/snapshot.h"
@@ -19,6 +20,8 @@ struct Publication {
   Duration window = std::chrono::minutes(5);
   Shard shard;
   Duration wall_offset{};  // Add it to any time in here to get wall-clock time.
+  Links links;
+  bool secured = false;  // Kafka takes TLS or a login, so its tools need a client config.
 };
 
 }  // namespace lagwatch

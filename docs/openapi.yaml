@@ -25,6 +25,10 @@ paths:
         in: query
         description: An exact name.
         schema: {type: string}
+      - name: label
+        in: query
+        description: Labels that must all hold, as team=payments,tier=1. An empty value asks for none.
+        schema: {type: string}
       - name: state
         in: query
         description: pending, firing, or both with a comma.
@@ -66,6 +70,10 @@ paths:
       - name: topic
         in: query
         description: An exact name.
+        schema: {type: string}
+      - name: label
+        in: query
+        description: Labels that must all hold, as team=payments,tier=1. An empty value asks for none.
         schema: {type: string}
       - name: verdict
         in: query
@@ -130,17 +138,87 @@ paths:
           description: OK
           content: {application/json: {schema: {$ref: '#/components/schemas/Group'}}}
         default: {$ref: '#/components/responses/Error'}
+  /api/v1/incidents:
+    get:
+      summary: Open incidents, then past ones, newest first
+      parameters:
+      - name: group
+        in: query
+        description: An exact name.
+        schema: {type: string}
+      - name: topic
+        in: query
+        description: An exact name.
+        schema: {type: string}
+      - name: label
+        in: query
+        description: Labels that must all hold, as team=payments,tier=1. An empty value asks for none.
+        schema: {type: string}
+      - name: state
+        in: query
+        description: States, with commas.
+        schema: {type: string}
+      - name: severity
+        in: query
+        description: Severities, with commas.
+        schema: {type: string}
+      - name: from
+        in: query
+        description: Only those that had not ended by this time.
+        schema: {type: string}
+      - name: to
+        in: query
+        description: Only those that had begun by this time.
+        schema: {type: string}
+      - name: limit
+        in: query
+        description: Items on the page.
+        schema: {type: integer, default: 100, maximum: 10000}
+      - name: offset
+        in: query
+        description: Items to pass over.
+        schema: {type: integer, default: 0}
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [total, incidents]
+                properties:
+                  total: {type: integer}
+                  incidents:
+                    type: array
+                    items: {$ref: '#/components/schemas/IncidentHead', unevaluatedProperties: false}
+        default: {$ref: '#/components/responses/Error'}
+  /api/v1/incidents/{id}:
+    get:
+      summary: One incident
+      parameters:
+      - name: id
+        in: path
+        description: Its id, or the id that another copy of lagwatch gave it.
+        schema: {type: string}
+        required: true
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {$ref: '#/components/schemas/Incident'}}}
+        default: {$ref: '#/components/responses/Error'}
 components:
   responses:
     Error:
-      description: 400 for a bad parameter, 404 for no such group, 503 before the first poll.
+      description: 400 for a bad parameter, 404 for no such group or incident, 503 before the first poll.
       content: {application/json: {schema: {$ref: '#/components/schemas/Error'}}}
   schemas:
     Alert:
       type: object
       additionalProperties: false
       required: [name, severity, scope, state, group, topic, partitions, cause, causes, summary, evidence,
-        advice, labels, pending_since, fired_at, resolved_at, unconfirmed]
+        advice, labels, pending_since, fired_at, resolved_at, unconfirmed, outranked, incident, annotations,
+        onset]
       properties:
         name: {type: string}
         severity: {enum: [info, warning, critical]}
@@ -167,15 +245,23 @@ components:
         evidence: {type: string}
         advice: {type: string}
         labels: {type: object, additionalProperties: {type: string}}
+        annotations: {type: object, additionalProperties: {type: string}, description: Your own.}
+        outranked:
+          type: boolean
+          description: A graver alert that is firing says the same, so it need not be shown.
+        incident: {type: [string, 'null'], description: The id of its incident. Null while it is pending.}
+        onset: {type: [string, 'null'], description: The earliest sign of the trouble.}
         pending_since: {type: string}
         fired_at: {type: [string, 'null']}
         resolved_at: {type: [string, 'null']}
     Identity:
       type: [object, 'null']
       additionalProperties: false
-      required: [id, client_id, host]
+      required: [id, name, client_id, host, instance_id]
       properties:
         id: {type: string}
+        name: {type: string, description: What alerts call it.}
+        instance_id: {type: [string, 'null']}
         client_id: {type: string}
         host: {type: string}
     Assignment:
@@ -238,7 +324,8 @@ components:
       required: [name, abandoned, lag, lag_seconds, lag_seconds_lower_bound, input_rate, consume_rate,
         catch_up_seconds, members_needed, commit_gap_seconds, commit_age_seconds, progress_age_seconds, caught_up, stands,
         stuck_seconds, retention_headroom_seconds,
-        lost_records, skipped_records, rewound_records, history, partitions]
+        lost_records, skipped_records, rewound_records, history, gaps, partitions, delay_seconds,
+        scalable_delay_seconds]
       properties:
         name: {type: string}
         abandoned: {type: boolean, description: The live group no longer reads it.}
@@ -247,6 +334,12 @@ components:
           type: [number, 'null']
           description: The age of the oldest unread record.
         lag_seconds_lower_bound: {type: boolean, description: The true age is at least that.}
+        delay_seconds:
+          type: [number, 'null']
+          description: How late the group is, beyond what its commit rhythm explains.
+        scalable_delay_seconds:
+          type: [number, 'null']
+          description: The part of that which more members would cure.
         input_rate: {type: [number, 'null'], description: Records a second.}
         consume_rate: {type: [number, 'null']}
         catch_up_seconds: {type: [number, 'null']}
@@ -264,7 +357,16 @@ components:
         skipped_records: {type: integer}
         rewound_records: {type: integer}
         history: {type: array, items: {$ref: '#/components/schemas/Sample'}}
+        gaps: {$ref: '#/components/schemas/Gaps'}
         partitions: {type: array, items: {$ref: '#/components/schemas/Partition'}}
+    Gaps:
+      type: array
+      description: Stretches in which lagwatch had no reading. The longest 16.
+      items:
+        type: object
+        additionalProperties: false
+        required: [from, to]
+        properties: {from: {type: string}, to: {type: string}}
     Event:
       type: object
       additionalProperties: false
@@ -285,7 +387,8 @@ components:
       additionalProperties: false
       required: [name, verdict, reason, expect, state, protocol, lag, lag_seconds, lag_seconds_lower_bound,
         rebalances, at, coordinator, assignor, generation, rebalancing_seconds, departures, idle_members,
-        offsets_expire_at, commits_known, commits_read_at, tailed, alerts, topics, members, timeline]
+        offsets_expire_at, commits_known, commits_read_at, tailed, alerts, topics, members, timeline,
+        dropped_events, labels]
       properties:
         name: {type: string}
         verdict:
@@ -293,6 +396,7 @@ components:
           description: Worst first. A group that is `behind` is late or held up, and has no alert.
         reason: {type: string}
         expect: {enum: [auto, always, intermittent, ignore]}
+        labels: {type: object, additionalProperties: {type: string}, description: From your config.}
         state: {type: string}
         protocol: {enum: [unknown, classic, consumer, simple]}
         lag: {type: [integer, 'null'], description: In records.}
@@ -321,9 +425,11 @@ components:
           items:
             type: object
             additionalProperties: false
-            required: [id, client_id, host, instance_id, assignment, assignment_unreadable, target_assignment]
+            required: [id, name, client_id, host, instance_id, assignment, assignment_unreadable,
+              target_assignment]
             properties:
               id: {type: string}
+              name: {type: string}
               client_id: {type: string}
               host: {type: string}
               instance_id: {type: [string, 'null']}
@@ -336,11 +442,12 @@ components:
           type: array
           items: {$ref: '#/components/schemas/Event'}
           description: The last 100 events, oldest first.
+        dropped_events: {type: integer, description: Those before them.}
     GroupSummary:
       type: object
       additionalProperties: false
       required: [name, verdict, reason, expect, state, protocol, lag, lag_seconds, lag_seconds_lower_bound,
-        rebalances, members, alerts, topics, sparkline]
+        rebalances, members, alerts, topics, sparkline, labels]
       properties:
         name: {type: string}
         verdict:
@@ -348,6 +455,7 @@ components:
           description: Worst first. A group that is `behind` is late or held up, and has no alert.
         reason: {type: string}
         expect: {enum: [auto, always, intermittent, ignore]}
+        labels: {type: object, additionalProperties: {type: string}, description: From your config.}
         state: {type: string}
         protocol: {enum: [unknown, classic, consumer, simple]}
         lag: {type: [integer, 'null'], description: In records.}
@@ -360,6 +468,124 @@ components:
         alerts: {type: array, items: {type: string}}
         topics: {type: array, items: {type: string}}
         sparkline: {type: array, items: {type: [integer, 'null']}}
+    IncidentHead:
+      type: object
+      description: Its name, severity, labels, cause and summary are those of its gravest alert.
+      required: [id, state, cluster_name, group, topics, name, severity, labels, cause, summary, onset,
+        alerted_at, seen_at, ended_at, peak_delay_seconds, peak_lag, lost_records, skipped_records,
+        rewound_records, rebalances, rebalances_lower_bound]
+      properties:
+        id: {type: string}
+        state:
+          enum: [open, resolved, unseen, released]
+          description: >-
+            `unseen`: it ended while lagwatch was away, some time after `seen_at`. `released`: this
+            process stopped watching its group.
+        cluster_name: {type: string}
+        group: {type: [string, 'null']}
+        topics: {type: array, items: {type: string}}
+        name: {type: string}
+        severity: {enum: [info, warning, critical]}
+        labels: {type: object, additionalProperties: {type: string}}
+        cause: {type: string}
+        summary: {type: string}
+        onset: {type: string, description: The earliest sign of the trouble.}
+        alerted_at: {type: string}
+        seen_at: {type: string, description: When it was last seen to hold or was seen to end.}
+        ended_at: {type: [string, 'null']}
+        peak_delay_seconds: {type: [number, 'null']}
+        peak_lag: {type: [integer, 'null']}
+        lost_records: {type: integer}
+        skipped_records: {type: integer}
+        rewound_records: {type: integer}
+        rebalances: {type: integer}
+        rebalances_lower_bound: {type: boolean}
+    Incident:
+      $ref: '#/components/schemas/IncidentHead'
+      unevaluatedProperties: false
+      required: [alerts, causes, partitions, more_partitions, members, omitted, rollouts, timeline, samples,
+        gaps, markdown]
+      properties:
+        alerts:
+          type: array
+          items:
+            additionalProperties: false
+            required: [name, severity, topic, labels, fired_at, resolved_at]
+            properties:
+              name: {type: string}
+              severity: {enum: [info, warning, critical]}
+              topic: {type: [string, 'null']}
+              labels: {type: object, additionalProperties: {type: string}}
+              fired_at: {type: string}
+              resolved_at: {type: [string, 'null']}
+        causes:
+          type: array
+          description: Each with the text that its alert had when the cause was first given.
+          items:
+            additionalProperties: false
+            required: [at, name, topic, cause, summary, evidence, advice]
+            properties:
+              at: {type: string}
+              name: {type: string}
+              topic: {type: [string, 'null']}
+              cause: {type: string}
+              summary: {type: string}
+              evidence: {type: string}
+              advice: {type: string}
+        partitions:
+          type: array
+          description: Each as it was when an alert first named it, or it first stood still.
+          items:
+            additionalProperties: false
+            required: [topic, partition, at, committed_offset, end_offset, owner]
+            properties:
+              topic: {type: string}
+              partition: {type: integer}
+              at: {type: string}
+              committed_offset: {type: [integer, 'null']}
+              end_offset: {type: [integer, 'null']}
+              owner: {type: [string, 'null']}
+        more_partitions: {type: boolean}
+        members:
+          type: array
+          description: When the first alert fired.
+          items:
+            additionalProperties: false
+            required: [id, name, client_id, host, instance_id, assignment]
+            properties:
+              id: {type: string}
+              name: {type: string}
+              client_id: {type: string}
+              host: {type: string}
+              instance_id: {type: [string, 'null']}
+              assignment: {$ref: '#/components/schemas/Assignment'}
+        omitted:
+          type: object
+          description: How many alerts, causes, members and events the record has left out.
+          additionalProperties: {type: integer}
+        rollouts:
+          type: array
+          items:
+            additionalProperties: false
+            required: [from, to, members]
+            properties: {from: {type: string}, to: {type: string}, members: {type: integer}}
+        timeline:
+          type: array
+          items:
+            additionalProperties: false
+            required: [at, kind, text]
+            properties:
+              at: {type: string}
+              kind: {enum: [onset, fired, cause, resolved, joined, left, rebalance, rollout, gap, omitted, end]}
+              text: {type: string}
+        samples:
+          type: array
+          items:
+            additionalProperties: false
+            required: [at, lag, delay_seconds]
+            properties: {at: {type: string}, lag: {type: integer}, delay_seconds: {type: number}}
+        gaps: {$ref: '#/components/schemas/Gaps'}
+        markdown: {type: string, description: To start a post-mortem from.}
     Status:
       type: object
       additionalProperties: false
@@ -380,8 +606,15 @@ components:
         shard:
           type: object
           additionalProperties: false
-          required: [index, count]
-          properties: {index: {type: integer}, count: {type: integer}}
+          required: [index, count, urls]
+          properties:
+            index: {type: integer}
+            count: {type: integer}
+            urls:
+              type: array
+              items: {type: string}
+              description: Each shard's page. Empty unless `external_url` tells them apart.
+        reachable: {type: boolean, description: Some broker has answered of late.}
         cluster_name: {type: string}
         cluster_id: {type: [string, 'null']}
         brokers:
@@ -439,4 +672,6 @@ components:
       type: object
       additionalProperties: false
       required: [error]
-      properties: {error: {type: string}}
+      properties:
+        error: {type: string}
+        shard: {type: integer, description: The shard that watches a group of that name.}

@@ -12,6 +12,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "daemon/links/links.h"
 #include "daemon/steady_condition.h"
 #include "model/report.h"
 
@@ -22,8 +23,7 @@ using SteadyTime = std::chrono::steady_clock::time_point;
 struct BoardOptions {
   bool send_info = false;
   std::string cluster_name;
-  std::string external_url;  // Where people reach lagwatch's page. If empty, alerts have no link.
-  std::string runbook_url;   // The alert's name is added to it.
+  Links links;
   Duration interval = std::chrono::seconds(10);
   Duration window = std::chrono::minutes(5);  // Resends and `endsAt` scale with it.
 };

@@ -4,7 +4,6 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <ranges>
-#include <sstream>
 
 #include "daemon/clock.h"
 #include "daemon/log/log.h"
@@ -22,14 +21,7 @@ constexpr std::uint64_t kMostReplyBytes = std::uint64_t{16} << 20U;
 // A Date header is cut to the second, and is written before the reply is read.
 constexpr Duration kLeastSkew = 3s;
 
-Time TimeIn(const Json& alert, const char* key) {
-  std::string text = alert.at(key);
-  if (text.ends_with('Z')) text.replace(text.size() - 1, 1, "+00:00");
-  Time time;
-  std::istringstream in(text);
-  if (!(in >> std::chrono::parse("%FT%T%Ez", time))) throw std::invalid_argument(key);
-  return time;
-}
+Time TimeIn(const Json& alert, const char* key) { return ParseTime(alert.at(key)).value(); }
 
 std::vector<PartitionId> PartitionsIn(std::string_view list) {
   std::vector<PartitionId> ids;

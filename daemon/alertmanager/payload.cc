@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "daemon/http/url.h"
 #include "model/text.h"
 
 namespace lagwatch::alertmanager {
@@ -10,11 +9,12 @@ namespace lagwatch::alertmanager {
 std::string RenderAlert(const Alert& alert, const Posting& posting, Time wall_now, Duration skew) {
   const BoardOptions& options = posting.options;
   const Explanation& text = alert.explanation;
-  nlohmann::json annotations = {
-      {"summary", RepairUtf8(text.summary)},
-      {"description", RepairUtf8(DescriptionOf(alert))},
-      {"cause", text.cause},
-      {"runbook_url", options.runbook_url + std::string(ToString(alert.kind))}};
+  Labels annotations = alert.annotations;
+  annotations["incident_url"] = IncidentUrlOf(alert, options.links);
+  annotations["runbook_url"] = RunbookUrlOf(alert, options.links);
+  annotations["summary"] = RepairUtf8(text.summary);
+  annotations["description"] = RepairUtf8(DescriptionOf(alert));
+  annotations["cause"] = text.cause;
   std::string partitions;
   for (const PartitionId id : text.partitions)
     partitions += (partitions.empty() ? "" : ",") + std::to_string(id);
@@ -31,11 +31,7 @@ std::string RenderAlert(const Alert& alert, const Posting& posting, Time wall_no
                          {"annotations", annotations},
                          {"startsAt", FormatTime(starts)},
                          {"endsAt", FormatTime(ends)}};
-  if (!options.external_url.empty()) {
-    json["generatorURL"] =
-        options.external_url +
-        (alert.group ? "/#/group/" + http::PercentEncode(RepairUtf8(alert.group->view())) : "/");
-  }
+  if (options.links.external) json["generatorURL"] = annotations["incident_url"];
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 

@@ -1,1 +1,1 @@
-lagwatch_library(api lagwatch_http lagwatch_model nlohmann_json::nlohmann_json)
+lagwatch_library(api lagwatch_links lagwatch_incidents lagwatch_collectors nlohmann_json::nlohmann_json)

@@ -8,6 +8,7 @@ namespace api {
 namespace {
 
 constexpr std::string_view kGroupPrefix = "/api/v1/groups/";
+constexpr std::string_view kIncidentPrefix = "/api/v1/incidents/";
 
 const Publication& Require(const Publication* latest) {
   if (latest == nullptr) throw RequestError(503, "the first look at the cluster has not ended yet");
@@ -18,6 +19,18 @@ Json Route(std::string_view path, std::string_view query, const Publication* lat
            const ProcessStatus& process) {
   if (path == "/api/v1/alerts") return AlertListView(Require(latest), query);
   if (path == "/api/v1/groups") return GroupListView(Require(latest), query);
+  if (process.incidents != nullptr) {
+    if (path == "/api/v1/incidents") {
+      // Until then, the stored ones may not have been read.
+      Require(latest);
+      return IncidentListView(*process.incidents, query);
+    }
+    if (path.starts_with(kIncidentPrefix)) {
+      const Query no_parameters(query, {});
+      return IncidentView(*process.incidents, PercentDecode(path.substr(kIncidentPrefix.size())),
+                          Require(latest).window);
+    }
+  }
   // Browsers and proxies rewrite `.`, `..` and `%2F` in a path, but leave a query alone.
   if (path == "/api/v1/group") {
     const auto name = Query(query, {"id"}).KafkaName("id");
@@ -25,7 +38,9 @@ Json Route(std::string_view path, std::string_view query, const Publication* lat
     return GroupView(Require(latest), *name);
   }
   if (path != "/api/v1/status" && !path.starts_with(kGroupPrefix)) {
-    throw RequestError(404, "no such route: try /api/v1/status, /api/v1/alerts or /api/v1/groups");
+    throw RequestError(404,
+                       "no such route: try /api/v1/status, /api/v1/alerts, /api/v1/groups or "
+                       "/api/v1/incidents");
   }
   const Query no_parameters(query, {});
   if (path == "/api/v1/status") return StatusView(latest, process);
@@ -56,6 +71,8 @@ Json AlertView(const Alert& alert, WallClock wall) {
   view["scope"] = ToString(ScopeOf(alert));
   view["state"] = ToString(alert.phase);
   view["unconfirmed"] = alert.unconfirmed;
+  view["outranked"] = alert.outranked;
+  view["incident"] = alert.incident.empty() ? Json() : Json(alert.incident);
   view["group"] = Show(alert.group);
   view["topic"] = Show(alert.topic);
   view["partitions"] = text.partitions;
@@ -65,6 +82,9 @@ Json AlertView(const Alert& alert, WallClock wall) {
   view["evidence"] = Show(text.evidence);
   view["advice"] = Show(text.advice);
   view["labels"] = alert.labels;
+  view["annotations"] = alert.annotations;
+  if (const auto own = RunbookOfTeam(alert)) view["annotations"]["runbook_url"] = *own;
+  view["onset"] = wall(alert.onset);
   view["pending_since"] = wall(alert.pending_since);
   view["fired_at"] = wall(alert.fired_at);
   view["resolved_at"] = wall(alert.resolved_at);
@@ -72,9 +92,11 @@ Json AlertView(const Alert& alert, WallClock wall) {
 }
 
 Json AlertListView(const Publication& latest, std::string_view query_text) {
-  const Query query(query_text, {"group", "topic", "state", "severity", "limit", "offset"});
+  const Query query(query_text,
+                    {"group", "topic", "label", "state", "severity", "limit", "offset"});
   const auto group = query.KafkaName("group");
   const auto topic = query.KafkaName("topic");
+  const LabelFilter labels = query.Label("label");
   const auto states = query.Choices("state", NamesUpTo(AlertPhase::kFiring));
   const auto severities = query.Choices("severity", NamesUpTo(Severity::kCritical));
   const auto passes = [](const std::optional<std::string>& wanted,
@@ -86,7 +108,7 @@ Json AlertListView(const Publication& latest, std::string_view query_text) {
   for (const Alert& alert : latest.report.alerts) {
     if (alert.phase != AlertPhase::kResolved && states[static_cast<std::size_t>(alert.phase)] &&
         severities[static_cast<std::size_t>(alert.severity)] && passes(group, alert.group) &&
-        passes(topic, alert.topic)) {
+        passes(topic, alert.topic) && labels.Passes(&alert.labels)) {
       matches.push_back(&alert);
     }
   }
@@ -110,10 +132,10 @@ std::optional<ApiReply> ServeApi(std::string_view target, const Publication* lat
   try {
     return ApiReply{.body = api::Dump(api::Route(target.substr(0, mark), query, latest, process))};
   } catch (const api::RequestError& error) {
-    return ApiReply{.status = error.status, .body = api::Dump({{"error", error.what()}})};
+    api::Json body = {{"error", error.what()}};
+    if (error.shard) body["shard"] = *error.shard;
+    return ApiReply{.status = error.status, .body = api::Dump(body)};
   }
 }
-
-std::string AlertToJson(const Alert& alert) { return api::Dump(api::AlertView(alert, {})); }
 
 }  // namespace lagwatch

@@ -1,16 +1,16 @@
-// The JSON API under /api/v1/: a view of one publication. docs/openapi.yaml describes it.
-// These functions keep no state, so any thread may call them.
+// The JSON API under /api/v1/: a view of one publication, and of the incidents. docs/openapi.yaml
+// describes it. These functions keep no state, so any thread may call them.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "model/alert.h"
 #include "model/time.h"
 
 namespace lagwatch {
 
+class IncidentBook;
 struct Publication;
 
 // What is true of the process at the moment of a request, whatever the last cycle found.
@@ -18,6 +18,7 @@ struct ProcessStatus {
   Time now;  // On the snapshots' clock.
   std::string version;
   std::optional<std::string> config_error;  // Why the last reload was refused. Holds no secret.
+  const IncidentBook* incidents = nullptr;
 };
 
 struct ApiReply {
@@ -30,8 +31,5 @@ struct ApiReply {
 // /api/.
 std::optional<ApiReply> ServeApi(std::string_view target, const Publication* latest,
                                  const ProcessStatus& process);
-
-// One line of JSON, as an item of /api/v1/alerts.
-std::string AlertToJson(const Alert& alert);
 
 }  // namespace lagwatch

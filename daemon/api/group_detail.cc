@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 
+#include "collectors/kafka_hash.h"
 #include "daemon/api/query.h"
 #include "daemon/api/record_command.h"
 #include "daemon/api/views.h"
@@ -34,15 +35,7 @@ std::map<PartitionId, PartitionFacts> GatherPartitions(const Topic& topic, const
   return facts;
 }
 
-Json IdentityView(std::string_view id, std::string_view client_id, std::string_view host) {
-  Json view;
-  view["id"] = Show(id);
-  view["client_id"] = Show(client_id);
-  view["host"] = Show(host);
-  return view;
-}
-
-Json PartitionView(const Snapshot& snapshot, const Topic& topic, PartitionId partition,
+Json PartitionView(const Publication& latest, const Topic& topic, PartitionId partition,
                    const PartitionFacts& facts, const GroupTopicReport& of_topic, WallClock wall) {
   const auto& [commit, owner, report] = facts;
   const auto index = static_cast<std::size_t>(partition);
@@ -60,8 +53,7 @@ Json PartitionView(const Snapshot& snapshot, const Topic& topic, PartitionId par
   Json view;
   view["partition"] = partition;
   view["problem"] = problem == PartitionProblem::kNone ? Json() : Json(ToString(problem));
-  view["owner"] =
-      owner != nullptr ? IdentityView(owner->id, owner->client_id, owner->host) : Json();
+  view["owner"] = owner != nullptr ? IdentityView(*owner) : Json();
   view["leader"] = index < topic.layout.size() ? Show(topic.layout[index].leader) : Json();
   view["start_offset"] = Show(offsets.start);
   view["stable_offset"] = Show(offsets.stable);
@@ -70,9 +62,13 @@ Json PartitionView(const Snapshot& snapshot, const Topic& topic, PartitionId par
   view["committed_at"] = commit != nullptr ? wall(commit->committed_at) : Json();
   PutLag(view, lag, age);
   view["backlog"] = report != nullptr ? Show(report->backlog) : Json();
+  // One that stands with no commit, or with one before the log, is at the log's first record.
+  const bool first = !committed || (offsets.start && *committed < offsets.start->offset);
+  const bool stuck =
+      problem == PartitionProblem::kStuck || (first && report != nullptr && report->stands);
   view["show_record_command"] =
-      problem == PartitionProblem::kStuck
-          ? Json(ShowRecordCommand(snapshot, topic.name, partition, committed))
+      stuck
+          ? Json(ShowRecordCommand(latest, topic.name, partition, first ? std::nullopt : committed))
           : Json();
   return view;
 }
@@ -100,12 +96,14 @@ Json HistoryView(const SharedArray<LagSample>& history, WallClock wall) {
   return view;
 }
 
-Json TopicView(const Snapshot& snapshot, const Group& group, const GroupReport& group_report,
+Json TopicView(const Publication& latest, const Group& group, const GroupReport& group_report,
                const GroupTopicReport& report, WallClock wall) {
   Json view;
   view["name"] = Show(report.name);
   view["abandoned"] = report.abandoned;
   PutLag(view, report.lag, report.age);
+  view["delay_seconds"] = report.lateness ? Show(report.lateness->delay) : Json();
+  view["scalable_delay_seconds"] = report.lateness ? Show(report.lateness->scalable) : Json();
   view["input_rate"] = Show(report.input_rate);
   view["consume_rate"] = Show(report.consume_rate);
   view["catch_up_seconds"] = Show(report.catch_up);
@@ -121,15 +119,63 @@ Json TopicView(const Snapshot& snapshot, const Group& group, const GroupReport& 
   view["skipped_records"] = report.skipped_records;
   view["rewound_records"] = report.rewound_records;
   view["history"] = HistoryView(report.history, wall);
+  view["gaps"] = GapsView(report.gaps, wall);
 
   const Topic unseen{.name = report.name};
-  const Topic* found = FindNamed(snapshot.topics, report.name.view());
+  const Topic* found = FindNamed(latest.snapshot.topics, report.name.view());
   const Topic& topic = found != nullptr ? *found : unseen;
   Json& partitions = view["partitions"] = Json::array();
   for (const auto& [partition, facts] : GatherPartitions(topic, group, group_report, report)) {
-    partitions.push_back(PartitionView(snapshot, topic, partition, facts, report, wall));
+    partitions.push_back(PartitionView(latest, topic, partition, facts, report, wall));
   }
   return view;
+}
+
+Json MembersView(const Group& group) {
+  if (!group.described_at) return nullptr;
+  Json view = Json::array();
+  for (const Member& member : group.members) {
+    Json& item = view.emplace_back(IdentityView(member));
+    item["assignment"] = AssignmentView(member.assignment);
+    item["assignment_unreadable"] = member.unreadable;
+    item["target_assignment"] = member.target ? AssignmentView(*member.target) : Json();
+  }
+  return view;
+}
+
+Json EventView(const TimelineEvent& event, WallClock wall) {
+  Json view;
+  view["at"] = wall(event.at);
+  view["kind"] = ToString(event.kind);
+  view["member"] = event.member_id.empty() ? Json() : IdentityView(MemberOf(event));
+  view["reason"] = event.reason.empty() ? Json() : Show(event.reason);
+  view["assignment"] = AssignmentView(event.partitions);
+  view["generation"] = Show(event.generation);
+  view["took_at_least_seconds"] = Show(event.took_at_least);
+  view["took_at_most_seconds"] = Show(event.took_at_most);
+  view["state"] = event.kind == TimelineEvent::Kind::kState ? Json(ToString(event.state)) : Json();
+  return view;
+}
+
+RequestError NoSuchGroup(const Publication& latest, std::string_view name) {
+  const std::string message = "no watched group is named '" + Printable(name) + "'";
+  const Topic* offsets = FindNamed(latest.snapshot.topics, kOffsetsTopic);
+  const std::int32_t shard =
+      ShardOfGroup(name, offsets != nullptr ? offsets->layout.size() : 0, latest.shard.count);
+  if (shard == latest.shard.index || !latest.snapshot.metadata_at) return {404, message};
+  RequestError error(404, message + ": a group of that name is for shard " + std::to_string(shard));
+  error.shard = shard;
+  return error;
+}
+
+}  // namespace
+
+Json IdentityView(const Member& member) {
+  return {{"id", Show(member.id)},
+          {"name", Show(Describe(member))},
+          {"client_id", Show(member.client_id)},
+          {"host", Show(member.host)},
+          {"instance_id", Show(member.instance_id)}};
 }
 
 Json AssignmentView(const std::vector<TopicPartitions>& assignment) {
@@ -142,42 +188,16 @@ Json AssignmentView(const std::vector<TopicPartitions>& assignment) {
   return view;
 }
 
-Json MembersView(const Group& group) {
-  if (!group.described_at) return nullptr;
+Json GapsView(std::span<const Gap> gaps, WallClock wall) {
   Json view = Json::array();
-  for (const Member& member : group.members) {
-    Json& item = view.emplace_back(IdentityView(member.id, member.client_id, member.host));
-    item["instance_id"] = Show(member.instance_id);
-    item["assignment"] = AssignmentView(member.assignment);
-    item["assignment_unreadable"] = member.unreadable;
-    item["target_assignment"] = member.target ? AssignmentView(*member.target) : Json();
-  }
+  for (const Gap& gap : gaps) view.push_back({{"from", wall(gap.from)}, {"to", wall(gap.to)}});
   return view;
 }
-
-Json EventView(const TimelineEvent& event, WallClock wall) {
-  Json view;
-  view["at"] = wall(event.at);
-  view["kind"] = ToString(event.kind);
-  view["member"] =
-      event.member_id.empty() ? Json() : IdentityView(event.member_id, event.client_id, event.host);
-  view["reason"] = event.reason.empty() ? Json() : Show(event.reason);
-  view["assignment"] = AssignmentView(event.partitions);
-  view["generation"] = Show(event.generation);
-  view["took_at_least_seconds"] = Show(event.took_at_least);
-  view["took_at_most_seconds"] = Show(event.took_at_most);
-  view["state"] = event.kind == TimelineEvent::Kind::kState ? Json(ToString(event.state)) : Json();
-  return view;
-}
-
-}  // namespace
 
 Json GroupView(const Publication& latest, std::string_view name) {
   const Group* group = FindNamed(latest.snapshot.groups, name);
   const GroupReport* report = FindNamed(latest.report.groups, name);
-  if (group == nullptr || report == nullptr) {
-    throw RequestError(404, "no watched group is named '" + Printable(name) + "'");
-  }
+  if (group == nullptr || report == nullptr) throw NoSuchGroup(latest, name);
   const MembershipHistory& membership = report->membership;
   const WallClock wall{latest.wall_offset};
 
@@ -201,9 +221,10 @@ Json GroupView(const Publication& latest, std::string_view name) {
   }
   Json& topics = view["topics"] = Json::array();
   for (const GroupTopicReport& topic : report->topics) {
-    topics.push_back(TopicView(latest.snapshot, *group, *report, topic, wall));
+    topics.push_back(TopicView(latest, *group, *report, topic, wall));
   }
   view["members"] = MembersView(*group);
+  view["dropped_events"] = membership.dropped_events;
   Json& timeline = view["timeline"] = Json::array();
   for (const TimelineEvent& event : membership.timeline) timeline.push_back(EventView(event, wall));
   return view;

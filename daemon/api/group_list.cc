@@ -6,6 +6,7 @@
 #include "daemon/api/group_totals.h"
 #include "daemon/api/query.h"
 #include "daemon/api/views.h"
+#include "daemon/yaml/value.h"
 
 namespace lagwatch::api {
 namespace {
@@ -78,7 +79,8 @@ bool Mentions(const GroupReport& group, std::string_view part) {
 }
 
 std::vector<Row> Select(const Publication& latest, const Query& query) {
-  const std::string search = query.KafkaName("search").value_or("");
+  const std::string search(Trim(query.KafkaName("search").value_or("")));
+  const LabelFilter labels = query.Label("label");
   const auto topic = query.KafkaName("topic");
   const auto verdicts = query.Choices("verdict", NamesUpTo(Verdict::kIgnored));
   std::vector<Row> rows;
@@ -86,6 +88,7 @@ std::vector<Row> Select(const Publication& latest, const Query& query) {
     const GroupReport& report = latest.report.groups[i];
     if (!verdicts[static_cast<std::size_t>(report.verdict)] || !Mentions(report, search)) continue;
     if (topic && FindNamed(report.topics, *topic) == nullptr) continue;
+    if (!labels.Passes(report.labels.get())) continue;
     rows.push_back({&latest.snapshot.groups.at(i), &report, TotalsOf(report)});
   }
   return rows;
@@ -111,6 +114,10 @@ Json GroupHeadView(const Group& group, const GroupReport& report) {
   view["expect"] = ToString(report.expect);
   view["state"] = ToString(group.described_at ? group.state : GroupState::kUnknown);
   view["protocol"] = ToString(group.protocol);
+  Json& labels = view["labels"] = Json::object();
+  if (report.labels) {
+    for (const auto& [name, value] : *report.labels) labels[name] = Show(value);
+  }
   const GroupTotals totals = TotalsOf(report);
   PutLag(view, totals.lag, totals.age);
   view["rebalances"] = report.membership.rebalances;
@@ -118,7 +125,8 @@ Json GroupHeadView(const Group& group, const GroupReport& report) {
 }
 
 Json GroupListView(const Publication& latest, std::string_view query_text) {
-  const Query query(query_text, {"search", "topic", "verdict", "sort", "order", "limit", "offset"});
+  const Query query(query_text,
+                    {"search", "topic", "label", "verdict", "sort", "order", "limit", "offset"});
   std::vector<Row> rows = Select(latest, query);
   Sort(rows, query);
   auto firing = FiringByGroup(latest.report);

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "daemon/http/url.h"
+#include "daemon/yaml/value.h"
 #include "model/text.h"
 
 namespace lagwatch::api {
@@ -85,6 +86,37 @@ std::vector<bool> Query::Choices(const std::string& key,
   for (const std::string_view value : Split(*text, ','))
     chosen[IndexOf(value, choices, key)] = true;
   return chosen;
+}
+
+bool LabelFilter::Passes(const Labels* labels) const {
+  return std::ranges::all_of(wanted, [&](const auto& label) {
+    const bool has = labels != nullptr && labels->contains(label.first);
+    return has ? RepairUtf8(labels->at(label.first)) == label.second : label.second.empty();
+  });
+}
+
+LabelFilter Query::Label(const std::string& key) const {
+  LabelFilter filter;
+  const std::string text = Text(key).value_or("");
+  for (const std::string_view pair : Split(text, ',')) {
+    if (Trim(pair).empty()) continue;
+    const std::size_t equals = pair.find('=');
+    if (equals == std::string_view::npos) {
+      throw RequestError(400, key + " takes name=value, not '" + Printable(pair) + "'");
+    }
+    filter.wanted.emplace(Trim(pair.substr(0, equals)), Trim(pair.substr(equals + 1)));
+  }
+  return filter;
+}
+
+std::optional<Time> Query::Moment(const std::string& key) const {
+  std::optional<std::string> text = Text(key);
+  if (!text) return std::nullopt;
+  // The plus sign of a zone is seldom escaped, and then arrives as a space.
+  std::ranges::replace(*text, ' ', '+');
+  if (const std::optional<Time> time = ParseTime(*text)) return time;
+  throw RequestError(
+      400, key + " must be a time such as 2026-01-31T03:00:00Z, not '" + Printable(*text) + "'");
 }
 
 Paging Query::Page(std::size_t default_limit) const {

@@ -12,6 +12,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/alert.h"
+
 namespace lagwatch::api {
 
 inline constexpr std::size_t kMaxLimit = 10'000;
@@ -19,6 +21,7 @@ inline constexpr std::size_t kMaxLimit = 10'000;
 struct RequestError : std::runtime_error {
   RequestError(int code, const std::string& message) : std::runtime_error(message), status(code) {}
   int status;
+  std::optional<std::int32_t> shard;  // The one to ask instead.
 };
 
 std::string PercentDecode(std::string_view text);
@@ -32,6 +35,14 @@ struct Paging {
     const std::span<T> rest = std::span(items).subspan(std::min(offset, items.size()));
     return rest.first(std::min(limit, rest.size()));
   }
+};
+
+// "team=payments,tier=1": all must hold. An empty value asks for the label to be absent.
+struct LabelFilter {
+  Labels wanted;
+
+  // Null stands for no labels.
+  bool Passes(const Labels* labels) const;
 };
 
 class Query {
@@ -51,6 +62,9 @@ class Query {
   // For each of `choices`, whether the comma-separated value has it. All true without a value.
   std::vector<bool> Choices(const std::string& key,
                             std::span<const std::string_view> choices) const;
+
+  LabelFilter Label(const std::string& key) const;
+  std::optional<Time> Moment(const std::string& key) const;
 
   Paging Page(std::size_t default_limit) const;
 

@@ -27,11 +27,14 @@ std::string BootstrapServer(const Snapshot& snapshot) {
 
 }  // namespace
 
-std::string ShowRecordCommand(const Snapshot& snapshot, const Name& topic, PartitionId partition,
+std::string ShowRecordCommand(const Publication& latest, const Name& topic, PartitionId partition,
                               std::optional<Offset> offset) {
-  return "kafka-console-consumer.sh --bootstrap-server " + ShellWord(BootstrapServer(snapshot)) +
-         " --topic " + ShellWord(topic.view()) + " --partition " + std::to_string(partition) +
-         " --offset " + (offset ? std::to_string(*offset) : "earliest") + " --max-messages 1";
+  return "kafka-console-consumer.sh --bootstrap-server " +
+         ShellWord(BootstrapServer(latest.snapshot)) +
+         (latest.secured ? " --consumer.config client.properties" : "") + " --topic " +
+         ShellWord(topic.view()) + " --partition " + std::to_string(partition) + " --offset " +
+         (offset ? std::to_string(*offset) : "earliest") +
+         " --isolation-level read_committed --max-messages 1";
 }
 
 }  // namespace lagwatch::api

@@ -4,13 +4,13 @@
 #include <optional>
 #include <string>
 
-#include "model/snapshot.h"
+#include "daemon/publication.h"
 
 namespace lagwatch::api {
 
 // Without an offset, the partition's first record. The command joins no group and commits
-// nothing. Whatever came from Kafka is quoted for the shell.
-std::string ShowRecordCommand(const Snapshot& snapshot, const Name& topic, PartitionId partition,
+// nothing, and passes over aborted records. Whatever came from Kafka is quoted for the shell.
+std::string ShowRecordCommand(const Publication& latest, const Name& topic, PartitionId partition,
                               std::optional<Offset> offset);
 
 }  // namespace lagwatch::api

@@ -62,6 +62,7 @@ Json ReplicasView(const Snapshot& snapshot) {
 
 void PutCluster(Json& view, const Snapshot& snapshot) {
   view["cluster_id"] = snapshot.cluster_id.empty() ? Json() : Show(snapshot.cluster_id);
+  view["reachable"] = snapshot.metadata_at.has_value();
   Json& brokers = view["brokers"] = Json::array();
   for (const Broker& broker : snapshot.brokers) {
     Json& item = brokers.emplace_back();
@@ -122,6 +123,7 @@ Json StatusView(const Publication* latest, const ProcessStatus& process) {
   view["watched_seconds"] = Show(report.watched_for);
   view["shard"]["index"] = latest->shard.index;
   view["shard"]["count"] = latest->shard.count;
+  view["shard"]["urls"] = latest->links.shard_pages;
   view["cluster_name"] = Show(latest->cluster_name);
   PutCluster(view, latest->snapshot);
   view["verdicts"] = VerdictCounts(report);

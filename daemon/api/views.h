@@ -5,12 +5,13 @@
 #include <cstdint>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "daemon/api/api.h"
 #include "daemon/publication.h"
-#include "model/report.h"
+#include "model/incident.h"
 #include "model/text.h"
 
 namespace lagwatch::api {
@@ -31,7 +32,14 @@ Json StatusView(const Publication* latest, const ProcessStatus& process);
 Json AlertListView(const Publication& latest, std::string_view query);
 Json GroupListView(const Publication& latest, std::string_view query);
 Json GroupView(const Publication& latest, std::string_view name);
+Json IncidentListView(const IncidentBook& book, std::string_view query);
+Json IncidentView(const IncidentBook& book, const std::string& id, Duration window);
 
+// Its times are wall-clock times.
+Json IncidentView(const Incident& incident);
+Json IdentityView(const Member& member);
+Json AssignmentView(const std::vector<TopicPartitions>& assignment);
+Json GapsView(std::span<const Gap> gaps, WallClock wall);
 Json AlertView(const Alert& alert, WallClock wall);
 
 // The fields that a group has both in the list and on its own.

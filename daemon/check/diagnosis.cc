@@ -35,6 +35,8 @@ std::string Heading(const std::string& verdict, bool colour) {
   return Paint(word, verdict, colour);
 }
 
+bool IsRepeat(const Json& alert) { return alert.value("outranked", false); }
+
 std::string RenderAlert(const Json& alert) {
   return Say("         {}{} ({}): {}\n         {}\n         To do: {}\n",
              IsCertain(alert) ? "" : "Not yet certain: ", TextOf(alert["name"]),
@@ -52,7 +54,7 @@ std::string RenderGroup(const Json& group, const Json& alerts, bool colour) {
   }
   std::string details;
   for (const Json& alert : alerts) {
-    if (alert["group"] == group["name"]) details += RenderAlert(alert);
+    if (alert["group"] == group["name"] && !IsRepeat(alert)) details += RenderAlert(alert);
   }
   return Say("{}{} ({}){}\n{}", Heading(group["verdict"], colour), TextOf(group["name"]), figures,
              details.empty() ? ": " + TextOf(group["reason"]) : "", details);
@@ -82,7 +84,7 @@ std::string RenderDiagnosis(const Json& diagnosis, bool all, bool colour) {
                    CountOf(std::ssize(diagnosis["groups"]), "group"),
                    FromSeconds(diagnosis["watched_seconds"]));
   for (const Json& alert : diagnosis["alerts"]) {
-    if (!alert["group"].is_null()) continue;
+    if (!alert["group"].is_null() || IsRepeat(alert)) continue;
     out += Heading(alert["state"] == "firing" ? alert["severity"] : alert["state"], colour) +
            "The cluster\n" + RenderAlert(alert);
   }

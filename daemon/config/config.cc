@@ -127,20 +127,44 @@ void ReadAlerting(const Settings& settings, Config& config) {
   config.board.interval = config.rules.interval;
   config.board.cluster_name = config.rules.cluster_name;
   config.board.window = config.rules.window;
+}
+
+// `{shard}` in the URL stands for a shard's number.
+http::Url PageOf(Value url, std::int32_t shard) {
+  constexpr std::string_view kShard = "{shard}";
+  url.text = url.Text();
+  for (auto at = url.text.find(kShard); at != std::string::npos; at = url.text.find(kShard)) {
+    url.text.replace(at, kShard.size(), std::to_string(shard));
+  }
+  return UrlOf(url);
+}
+
+void ReadLinks(const Settings& settings, Config& config) {
+  constexpr std::int32_t kMostLinkedShards = 1000;
+  Links& links = config.board.links;
+  const Shard shard = config.rules.shard;
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
   http::Url self = {
       .tls = config.web.tls != nullptr, .host = host.data(), .port = config.listen.front().port};
-  if (settings.Has("external_url")) {
-    self = UrlOf(settings["external_url"]);
-    config.board.external_url = ToString(self);
+  links.external = settings.Has("external_url");
+  if (links.external) {
+    const Value& url = settings["external_url"];
+    self = PageOf(url, shard.index);
     config.path_prefix = self.path;
+    if (shard.count > 1 && PageOf(url, 0) == PageOf(url, 1)) {
+      config.notes.emplace_back(
+          "external_url has no {shard}. It must lead to this shard alone, or an alert's link may "
+          "reach a shard that lacks its group.");
+    } else if (shard.count > 1 && shard.count <= kMostLinkedShards) {
+      for (std::int32_t i = 0; i < shard.count; ++i) {
+        links.shard_pages.push_back(ToString(PageOf(url, i)));
+      }
+    }
   }
-  config.board.runbook_url = ToString(self) + "/#/runbook/";
-  if (settings.Has("runbook_url")) {
-    UrlOf(settings["runbook_url"]);
-    config.board.runbook_url = settings.TextOf("runbook_url");
-  }
+  links.page = ToString(self);
+  links.runbook = settings.Has("runbook_url") ? ReadRunbookUrl(settings["runbook_url"])
+                                              : links.page + "/#/runbook/";
 }
 
 Duration LookBackOf(const Settings& settings, Duration window) {
@@ -178,10 +202,17 @@ void ReadRules(const Settings& settings, Config& config) {
       settings["offsets_topic"].Choice(Words<3>{"auto", "required", "never"}));
   rules.cluster_alerts = !config.sidecar && !collector.scoped();
   rules.history_bytes = static_cast<std::size_t>(settings["history_size"].Bytes());
-  rules.policy = ReadPolicy(settings, collector.groups, budget);
+  rules.policy = ReadPolicy(settings, collector.groups, budget, config.notes);
 }
 
 }  // namespace
+
+std::string ReadRunbookUrl(const Value& value) {
+  const http::Url url = UrlOf(value);
+  const std::string_view text = Trim(value.text);
+  if (url.username.empty() && url.password.empty()) return std::string(text);
+  return ToString(url) + (text.ends_with('/') ? "/" : "");
+}
 
 http::HostPort ParseListenAddress(const std::string& text) {
   const bool bare_port = text.find_first_not_of("0123456789") == std::string::npos;
@@ -214,6 +245,7 @@ Config LoadConfig(const ConfigSources& sources) {
   config.rules.cluster_name = settings.Has("cluster_name") ? settings.TextOf("cluster_name") : host;
   ReadWeb(settings, config);
   ReadAlerting(settings, config);
+  ReadLinks(settings, config);
 
   const std::size_t series =
       settings["series"].Choice(Words<3>{"partitions", "assigned", "totals"});
@@ -227,6 +259,8 @@ Config LoadConfig(const ConfigSources& sources) {
   config.state_dir = settings.TextOf("state_dir");
   config.state_max_age = settings["state_max_age"].Time();
   config.state_max_size = static_cast<std::uint64_t>(settings["state_max_size"].Bytes());
+  config.incidents_max_age = settings["incidents_max_age"].Time();
+  config.incidents_max_size = static_cast<std::uint64_t>(settings["incidents_max_size"].Bytes());
   config.effective = std::move(settings).TakeAll();
   return config;
 }

@@ -34,13 +34,16 @@ struct Config {
   std::string state_dir;
   Duration state_max_age{};
   std::uint64_t state_max_size = 0;
+  Duration incidents_max_age{};
+  std::uint64_t incidents_max_size = 0;
 
   LogSeverity log_level = LogSeverity::kInfo;
   LogFormat log_format = LogFormat::kText;
 
   std::vector<std::string> files;  // A change to any of them is a reason to reload.
-  std::vector<std::string> notes;  // To log once: what was accepted, and means nothing here.
-  Value effective;                 // Every key that has a value.
+  std::vector<std::string>
+      notes;        // To log once: what was accepted, and may not mean what it seems.
+  Value effective;  // Every key that has a value.
   std::vector<std::string> given;  // The keys whose value is not the default.
 };
 

@@ -10,6 +10,9 @@ namespace {
 constexpr Words<8> kOwnLabels = {"alertname",     "alert",         "severity", "scope",
                                  "kafka_cluster", "consumergroup", "topic",    "cause"};
 
+constexpr Words<5> kOwnAnnotations = {"summary", "description", "cause", "partitions",
+                                      "incident_url"};
+
 std::function<void(Policy&)> ReadRuleSetting(AlertKind kind, const Value& value) {
   const auto set = [kind](auto field, auto to) -> std::function<void(Policy&)> {
     return [=](Policy& policy) { policy[kind].*field = to; };
@@ -42,7 +45,13 @@ void ReadRules(const Value& rules, std::vector<PolicyChange>& changes) {
 
 void ReadSetting(const Value& value, Override& into) {
   if (value.kind == Value::Kind::kNull) return;
-  if (value.key == "labels") into.labels = ReadLabels(value, kOwnLabels);
+  if (value.key == "labels") into.texts.merge(ReadLabels(value, kOwnLabels));
+  if (value.key == "annotations") {
+    for (const auto& [name, text] : ReadLabels(value, kOwnAnnotations, "annotation")) {
+      into.texts.emplace(kAnnotationMark + name, text);
+    }
+  }
+  if (value.key == "runbook_url") into.texts[kAnnotationMark + value.key] = ReadRunbookUrl(value);
   if (value.key == "rules") ReadRules(value, into.changes);
   const auto set = [&](auto field, auto to) {
     into.changes.push_back({value.key, [=](Policy& policy) { policy.*field = to; }});
@@ -57,9 +66,10 @@ void ReadSetting(const Value& value, Override& into) {
 
 Override ReadOverride(const Value& entry, Overrides& all, RegexBudget& budget) {
   const std::size_t place = all.list.size();
-  Override result;
-  for (const Value& value : entry.Map(
-           Words<7>{"group", "topic", "expect", "max_idle", "max_commit_gap", "labels", "rules"})) {
+  Override result = {.origin = entry.origin};
+  for (const Value& value :
+       entry.Map(Words<9>{"group", "topic", "expect", "max_idle", "max_commit_gap", "labels",
+                          "annotations", "runbook_url", "rules"})) {
     if (value.key == "group") result.group = all.groups.Add(value, place, budget);
     if (value.key == "topic") result.topic = all.topics.Add(value, place, budget);
     ReadSetting(value, result);
@@ -69,10 +79,12 @@ Override ReadOverride(const Value& entry, Overrides& all, RegexBudget& budget) {
   if (result.topic && !result.topic->is_regex())
     result.changes.push_back({"topic", [](Policy& policy) { policy.topic_named = true; }});
   const int captures = (result.group ? result.group : result.topic)->captures();
-  for (const auto& [name, text] : result.labels) {
+  for (const auto& [name, text] : result.texts) {
     for (int n = captures + 1; n <= 9; ++n) {
       if (text.find("$" + std::to_string(n)) != std::string::npos) {
-        entry.Fail(Say("the label {} uses ${}, which its pattern does not capture", name, n));
+        const bool note = name.starts_with(kAnnotationMark);
+        entry.Fail(Say("the {} {} uses ${}, which its pattern does not capture",
+                       note ? "annotation" : "label", name.substr(note ? 1 : 0), n));
       }
     }
   }
@@ -82,7 +94,7 @@ Override ReadOverride(const Value& entry, Overrides& all, RegexBudget& budget) {
 }  // namespace
 
 Overrides::Overrides(const Settings& settings, RegexBudget& budget) {
-  for (const char* key : {"labels", "rules", "expect", "max_idle", "max_commit_gap"})
+  for (const char* key : {"labels", "annotations", "rules", "expect", "max_idle", "max_commit_gap"})
     ReadSetting(settings[key], base);
   const Value& entries = settings["overrides"];
   list.reserve(entries.List().size());
@@ -91,7 +103,8 @@ Overrides::Overrides(const Settings& settings, RegexBudget& budget) {
   topics.Compile(entries);
 }
 
-Labels ReadLabels(const Value& value, std::span<const std::string_view> reserved) {
+Labels ReadLabels(const Value& value, std::span<const std::string_view> reserved,
+                  std::string_view noun) {
   Labels labels;
   for (const Value& label : value.Map()) {
     const std::string& name = label.key;
@@ -100,9 +113,11 @@ Labels ReadLabels(const Value& value, std::span<const std::string_view> reserved
           return std::isalnum(c) != 0 || c == '_';
         })) {
       label.Fail(
-          "a label's name has only letters, digits and underscores, and starts with a letter");
+          Say("{} {}'s name has only letters, digits and underscores, and starts with a letter",
+              noun == "label" ? "a" : "an", noun));
     }
-    if (std::ranges::count(reserved, name) > 0) label.Fail("lagwatch sets this label itself");
+    if (std::ranges::count(reserved, name) > 0)
+      label.Fail(Say("lagwatch sets this {} itself", noun));
     if (RepairUtf8(label.Text()) != label.text) label.Fail("is not UTF-8. Save the file as UTF-8");
     labels[name] = label.text;
   }

@@ -1,4 +1,4 @@
-// `rules`, `labels` and `overrides`, as they are written.
+// `rules`, `labels`, `annotations` and `overrides`, as they are written.
 #pragma once
 
 #include <functional>
@@ -16,11 +16,15 @@ struct PolicyChange {
   std::function<void(Policy&)> apply;
 };
 
+// Labels and annotations are chosen and expanded alike, so they share a map. No name has this mark.
+inline constexpr char kAnnotationMark = '@';
+
 struct Override {
   std::optional<Pattern> group;
   std::optional<Pattern> topic;
   std::vector<PolicyChange> changes;
-  Labels labels;
+  Labels texts;  // Labels, and annotations with the mark before their names.
+  Origin origin;
 };
 
 struct Overrides {

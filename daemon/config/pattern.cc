@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 
+#include "daemon/http/url.h"
 #include "model/phrase.h"
 
 namespace lagwatch {
@@ -79,7 +80,7 @@ Pattern::Pattern(const Value& value, RegexBudget& budget) {
   measure_ = budget.Check(text_, value);
 }
 
-std::string Pattern::Expand(std::string_view text, std::string_view name) {
+std::string Pattern::Expand(std::string_view text, std::string_view name, bool url) {
   const std::string repaired = RepairUtf8(name);
   std::array<absl::string_view, 10> parts = {repaired};
   if (captures() > 0) {
@@ -92,7 +93,8 @@ std::string Pattern::Expand(std::string_view text, std::string_view name) {
   for (std::size_t i = 0; i < text.size(); ++i) {
     if (text[i] == '$' && i + 1 < text.size() &&
         std::isdigit(static_cast<unsigned char>(text[i + 1])) != 0) {
-      out += RestoreBytes(parts.at(static_cast<std::size_t>(text[++i] - '0')));
+      const std::string part = RestoreBytes(parts.at(static_cast<std::size_t>(text[++i] - '0')));
+      out += url ? http::PercentEncode(part) : part;
     } else {
       out += text[i];
     }

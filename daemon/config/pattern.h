@@ -42,7 +42,8 @@ class Pattern {
   int captures() const { return measure_ ? measure_->captures : 0; }
 
   // Puts what the regex captured from `name` in place of $1 to $9, and the name in place of $0.
-  std::string Expand(std::string_view text, std::string_view name);
+  // In a URL they are percent-encoded, so that a name cannot change where it leads.
+  std::string Expand(std::string_view text, std::string_view name, bool url);
 
  private:
   std::string text_;

@@ -6,6 +6,7 @@
 
 #include "daemon/config/memo.h"
 #include "daemon/config/overrides.h"
+#include "model/phrase.h"
 
 namespace lagwatch {
 namespace {
@@ -25,6 +26,18 @@ bool IsThrowaway(std::string_view group) {
                              }));
 }
 
+bool SetsExpect(const Override& entry) {
+  return std::ranges::count(entry.changes, "expect", &PolicyChange::key) > 0;
+}
+
+void SplitAnnotations(Policy& policy) {
+  std::erase_if(policy.labels, [&](const auto& item) {
+    const bool marked = item.first.starts_with(kAnnotationMark);
+    if (marked) policy.annotations.emplace(item.first.substr(1), item.second);
+    return marked;
+  });
+}
+
 // Not thread-safe, like the rules that ask it.
 class PolicyBook {
  public:
@@ -37,6 +50,30 @@ class PolicyBook {
       if (entry.group && !entry.group->is_regex()) named_.push_back(entry.group->text());
     }
     std::ranges::sort(named_);
+  }
+
+  // Naming a group makes it expected always, which whoever only hands out a label may not want.
+  void NoteSideEffects(const NameFilter& groups, std::vector<std::string>& notes) {
+    constexpr std::size_t kMostNotes = 10;
+    if (SetsExpect(overrides_.base)) return;
+    std::set<std::string_view> noted(groups.literals.begin(), groups.literals.end());
+    std::size_t count = 0;
+    for (const Override& entry : overrides_.list) {
+      if (!entry.group || entry.group->is_regex()) continue;
+      const std::string& name = entry.group->text();
+      const auto sets = [&](std::size_t place) {
+        return !overrides_.list[place].topic && SetsExpect(overrides_.list[place]);
+      };
+      if (!noted.insert(name).second ||
+          std::ranges::any_of(overrides_.groups.Find(name)->tags, sets) || ++count > kMostNotes) {
+        continue;
+      }
+      notes.push_back(Say(
+          "{}: naming the group {} also makes it `expect: always`, so any stop or absence of it "
+          "is critical. Give it an `expect`, such as auto, to choose for yourself.",
+          entry.origin.Text(), name));
+    }
+    if (count > kMostNotes) notes.push_back(Say("The same goes for {} more.", count - kMostNotes));
   }
 
   std::shared_ptr<const Policy> Find(std::optional<std::string_view> group,
@@ -68,6 +105,7 @@ class PolicyBook {
     std::size_t bytes = sizeof(Policy);
     for (const auto& label : policy->labels)
       bytes += sizeof label + label.first.size() + label.second.size();
+    SplitAnnotations(*policy);
     return policies_.Put(key, std::move(policy), bytes);
   }
 
@@ -112,7 +150,7 @@ class PolicyBook {
     for (const std::size_t place : Matching(group, topic)) {
       const std::size_t before = keys.size() + labels.size();
       for (const PolicyChange& change : overrides_.list[place].changes) keys.insert(change.key);
-      for (const auto& [name, text] : overrides_.list[place].labels) labels.insert(name);
+      for (const auto& [name, text] : overrides_.list[place].texts) labels.insert(name);
       if (keys.size() + labels.size() > before) places.push_back(place);
     }
     const std::size_t bytes = places.capacity() * sizeof(std::size_t);
@@ -125,10 +163,11 @@ class PolicyBook {
     Labels labels;
     for (const std::size_t place : deciding) {
       Override& entry = overrides_.list[place];
-      for (const auto& [name, text] : entry.labels) {
+      for (const auto& [name, text] : entry.texts) {
         if (text.find('$') == std::string::npos || FirstToSet(name, deciding) != place) continue;
-        labels[name] =
-            entry.group ? entry.group->Expand(text, *group) : entry.topic->Expand(text, *topic);
+        const bool url = name.starts_with(kAnnotationMark) && name.ends_with("url");
+        labels[name] = entry.group ? entry.group->Expand(text, *group, url)
+                                   : entry.topic->Expand(text, *topic, url);
       }
     }
     return labels;
@@ -136,15 +175,15 @@ class PolicyBook {
 
   std::size_t FirstToSet(const std::string& label, const Places& deciding) const {
     return *std::ranges::find_if(
-        deciding, [&](std::size_t place) { return overrides_.list[place].labels.contains(label); });
+        deciding, [&](std::size_t place) { return overrides_.list[place].texts.contains(label); });
   }
 
   void Apply(const Places& deciding, Policy& policy) const {
     for (const std::size_t place : deciding) {
-      const Labels& labels = overrides_.list[place].labels;
+      const Labels& labels = overrides_.list[place].texts;
       policy.labels.insert(labels.begin(), labels.end());
     }
-    policy.labels.insert(overrides_.base.labels.begin(), overrides_.base.labels.end());
+    policy.labels.insert(overrides_.base.texts.begin(), overrides_.base.texts.end());
     std::erase_if(policy.labels, [](const auto& label) { return label.second.empty(); });
 
     const bool throwaway = policy.expect == Expect::kIgnore;
@@ -167,10 +206,11 @@ class PolicyBook {
 
 }  // namespace
 
-PolicyLookup ReadPolicy(const Settings& settings, const NameFilter& groups, RegexBudget& budget) {
-  return [book = std::make_shared<PolicyBook>(settings, groups, budget)](auto group, auto topic) {
-    return book->Find(group, topic);
-  };
+PolicyLookup ReadPolicy(const Settings& settings, const NameFilter& groups, RegexBudget& budget,
+                        std::vector<std::string>& notes) {
+  const auto book = std::make_shared<PolicyBook>(settings, groups, budget);
+  book->NoteSideEffects(groups, notes);
+  return [book](auto group, auto topic) { return book->Find(group, topic); };
 }
 
 }  // namespace lagwatch

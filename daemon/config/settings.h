@@ -35,6 +35,9 @@ std::vector<Value> SplitAtCommas(const Value& list, std::size_t most);
 // config.cc: host:port, or a port alone. Throws std::invalid_argument.
 http::HostPort ParseListenAddress(const std::string& text);
 
+// config.cc: as it was typed, less any user and password.
+std::string ReadRunbookUrl(const Value& value);
+
 // connection.cc: fills in `config.collector.connection`, and returns the first broker's host.
 std::string ReadConnection(const Settings& settings, bool needs_brokers, Config& config);
 
@@ -43,9 +46,11 @@ std::vector<Value> ReadCommandConfig(const std::string& path, ConfigFiles& files
                                      std::vector<std::string>& notes);
 
 // policy.cc
-PolicyLookup ReadPolicy(const Settings& settings, const NameFilter& groups, RegexBudget& budget);
+PolicyLookup ReadPolicy(const Settings& settings, const NameFilter& groups, RegexBudget& budget,
+                        std::vector<std::string>& notes);
 
 // overrides.cc
-Labels ReadLabels(const Value& value, std::span<const std::string_view> reserved);
+Labels ReadLabels(const Value& value, std::span<const std::string_view> reserved,
+                  std::string_view noun = "label");
 
 }  // namespace lagwatch

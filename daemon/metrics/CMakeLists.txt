@@ -1,1 +1,1 @@
-lagwatch_library(metrics lagwatch_http lagwatch_model prometheus-cpp::core)
+lagwatch_library(metrics lagwatch_links lagwatch_rules prometheus-cpp::core)

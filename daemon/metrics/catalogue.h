@@ -29,11 +29,13 @@ enum class Metric : std::uint8_t {
   // Verdicts.
   kAlert,
   kAlertInfo,
+  kAlertAnnotations,
   kAlertResolved,
   kPartitionProblem,
   // Per group.
   kGroupState,
   kGroupInfo,
+  kGroupLabels,
   kGroupAllClear,
   kStateTransitions,
   kRebalances,
@@ -44,6 +46,8 @@ enum class Metric : std::uint8_t {
   kOffsetsExpiry,
   // Per group and topic.
   kLagSeconds,
+  kDelaySeconds,
+  kScalableDelaySeconds,
   kCatchUpSeconds,
   kMembersNeeded,
   kCommitAgeSeconds,
@@ -65,6 +69,7 @@ enum class Metric : std::uint8_t {
   kUnwatchedGroups,
   kBlindSpots,
   kFactAge,
+  kRunbookInfo,
   kSeries,
   kSeriesCut,
   // From here on OwnMetrics holds them.
@@ -84,6 +89,7 @@ enum class Metric : std::uint8_t {
   kConfigReloadTimestamp,
   kJournalUp,
   kJournalBytes,
+  kJournalOldest,
   kJournalWrittenBytes,
   kJournalErrors,
   kJournalDropped,

@@ -23,14 +23,14 @@ std::int64_t CountSeries(const Publication& publication, const PageOptions& opti
 // Never too low, and far cheaper than counting.
 std::size_t MostSeries(const Publication& publication) {
   std::size_t most = 1 + publication.snapshot.brokers.size() +
-                     (2 * publication.report.alerts.size()) + publication.report.resolved.size();
+                     (3 * publication.report.alerts.size()) + publication.report.resolved.size();
   for (const Topic& topic : publication.snapshot.topics) most += 5 + (7 * topic.layout.size());
   for (const Group& group : publication.snapshot.groups) {
-    most += 11;
+    most += 12;
     for (const TopicCommits& topic : group.commits) most += 2 + (2 * topic.partitions.size());
   }
   for (const GroupReport& group : publication.report.groups) {
-    for (const GroupTopicReport& topic : group.topics) most += 9 + topic.partitions.size();
+    for (const GroupTopicReport& topic : group.topics) most += 11 + topic.partitions.size();
   }
   return most;
 }
@@ -109,6 +109,11 @@ void RenderPage(const Publication& publication, const PageOptions& options,
     out.Sample(1);
   }
   WriteSight(out, publication.snapshot);
+  if (!publication.links.runbook.empty()) {
+    out.Family(kRunbookInfo);
+    out.Select({publication.links.runbook});
+    out.Sample(1);
+  }
   out.Family(kSeries);
   out.Sample(written);
   out.Family(kSeriesCut);

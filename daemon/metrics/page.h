@@ -27,6 +27,7 @@ struct Detail {
 
 // The page's parts.
 void WriteKafkaFamilies(TextWriter& out, const Publication& publication, Detail detail);
+void WriteAlertFamilies(TextWriter& out, const Publication& publication);
 void WriteVerdictFamilies(TextWriter& out, const Publication& publication, Detail detail);
 
 }  // namespace lagwatch::metrics

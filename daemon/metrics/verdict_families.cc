@@ -1,37 +1,13 @@
-// What the rules found: alerts, and the figures of groups and topics.
-#include <set>
-
+// What the rules found: the figures of groups and topics.
 #include "daemon/metrics/page.h"
+#include "model/text.h"
 
 namespace lagwatch::metrics {
 namespace {
 
 using enum Metric;
 
-Labels SeriesLabelsOf(const Alert& alert) {
-  Labels labels = alert.labels;
-  labels.erase("alertname");
-  labels["alert"] = ToString(alert.kind);
-  return labels;
-}
-
-void WriteAlerts(TextWriter& out, const Report& report) {
-  for (const Metric metric : {kAlert, kAlertInfo}) {
-    out.Family(metric);
-    for (const Alert& alert : report.alerts) {
-      // Prometheus would notify anew of an unconfirmed alert.
-      if (alert.phase != AlertPhase::kFiring || alert.unconfirmed) continue;
-      Labels labels = SeriesLabelsOf(alert);
-      if (metric == kAlertInfo) labels["cause"] = alert.explanation.cause;
-      out.Select(labels);
-      out.Sample(1);
-    }
-  }
-  out.Family(kAlertResolved);
-  for (const Alert& alert : report.resolved) {
-    out.Select(SeriesLabelsOf(alert));
-    out.Sample(1);
-  }
+void WriteProblems(TextWriter& out, const Report& report) {
   out.Family(kPartitionProblem);
   for (const GroupReport& group : report.groups) {
     for (const GroupTopicReport& topic : group.topics) {
@@ -65,6 +41,18 @@ void WriteGroups(TextWriter& out, const Publication& publication, Detail detail)
     out.Select({group.name.view(), ToString(group.protocol), group.assignor,
                 group.coordinator ? std::to_string(*group.coordinator) : "",
                 ToString(report.expect), ToString(report.verdict)});
+    out.Sample(1);
+  });
+  each(kGroupLabels, [&](const Group& group, const GroupReport& report) {
+    if (report.labels) {
+      Labels labels = *report.labels;
+      labels.insert({{"consumergroup", std::string(group.name.view())},
+                     {"kafka_cluster", publication.cluster_name}});
+      for (auto& [name, value] : labels) value = RepairUtf8(value);
+      out.Select(labels);
+    } else {
+      out.Select({group.name.view(), publication.cluster_name});
+    }
     out.Sample(1);
   });
   each(kGroupAllClear, [&](const Group& group, const GroupReport& report) {
@@ -105,6 +93,12 @@ void WriteGroupTopics(TextWriter& out, const Report& report, Detail detail) {
   };
   write(kLagSeconds, [](auto& topic) {
     return topic.age && !topic.age->lower_bound ? std::optional(topic.age->value) : std::nullopt;
+  });
+  write(kDelaySeconds, [](auto& topic) {
+    return topic.lateness ? std::optional(topic.lateness->delay) : std::nullopt;
+  });
+  write(kScalableDelaySeconds, [](auto& topic) {
+    return topic.lateness ? std::optional(topic.lateness->scalable) : std::nullopt;
   });
   write(kCatchUpSeconds, [](auto& topic) { return topic.catch_up; });
   write(kMembersNeeded, [](auto& topic) { return topic.members_needed; });
@@ -149,7 +143,8 @@ void WriteTopics(TextWriter& out, const Publication& publication, Detail detail)
 }  // namespace
 
 void WriteVerdictFamilies(TextWriter& out, const Publication& publication, Detail detail) {
-  WriteAlerts(out, publication.report);
+  WriteAlertFamilies(out, publication);
+  WriteProblems(out, publication.report);
   WriteGroups(out, publication, detail);
   WriteGroupTopics(out, publication.report, detail);
   WriteTopics(out, publication, detail);

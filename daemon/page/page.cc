@@ -15,7 +15,9 @@ std::optional<PageFile> FindPageFile(std::string_view path) {
   return PageFile{.content_type = type != kTypes.end() ? type->second : "text/plain; charset=utf-8",
                   .body = file->second,
                   .headers = {{"Content-Security-Policy",
-                               "default-src 'none'; script-src 'self'; style-src 'self'; img-src "
+                               "default-src 'none'; script-src 'self' "
+                               "'sha256-rTsZ/gkJlGgWD7dNtYyCSBQS0EmWrhJ7xrqesUY1YRs='; "
+                               "style-src 'self'; img-src "
                                "'self'; connect-src 'self'; "
                                "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
                                "require-trusted-types-for 'script'"},

@@ -7,10 +7,13 @@
 
 namespace lagwatch {
 
-Excerpt::Excerpt(const std::string& path, NameFilter groups, Checkpoint checkpoint)
-    : path_(path), groups_(std::move(groups)) {
-  if (std::filesystem::exists(path)) throw JournalError(path + " exists already");
-  out_.open(path, std::ios::binary);
+Excerpt::Excerpt(const std::string& path, std::ostream& standard, NameFilter groups,
+                 Checkpoint checkpoint)
+    : path_(path), groups_(std::move(groups)), out_(path == "-" ? standard : file_) {
+  if (path != "-") {
+    if (std::filesystem::exists(path)) throw JournalError(path + " exists already");
+    file_.open(path, std::ios::binary);
+  }
   RuleState& state = checkpoint.state;
   if (groups_.matches) {
     // What is true of the whole cluster cannot be told from a part of it, and names the rest.
@@ -61,7 +64,8 @@ void Excerpt::Add(Snapshot snapshot) {
 }
 
 void Excerpt::Finish() {
-  out_.close();
+  out_.flush();
+  if (file_.is_open()) file_.close();
   if (!out_) throw JournalError("cannot write " + path_);
 }
 

@@ -12,8 +12,10 @@ namespace lagwatch {
 
 class Excerpt {
  public:
-  // `checkpoint` is the state just before the first snapshot. Each throws JournalError.
-  Excerpt(const std::string& path, NameFilter groups, Checkpoint checkpoint);
+  // `checkpoint` is the state just before the first snapshot. The path "-" stands for `standard`.
+  // Each throws JournalError.
+  Excerpt(const std::string& path, std::ostream& standard, NameFilter groups,
+          Checkpoint checkpoint);
   void Add(Snapshot snapshot);
   void Finish();
 
@@ -23,7 +25,8 @@ class Excerpt {
   std::string path_;
   NameFilter groups_;
   std::set<Name> topics_ = {Name(kOffsetsTopic)};  // That the chosen groups have read.
-  std::ofstream out_;
+  std::ofstream file_;
+  std::ostream& out_;
   Snapshot previous_;
 };
 

@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include <ostream>
-#include <sstream>
 #include <utility>
 
 #include "daemon/replay/clock_corrections.h"
 #include "daemon/replay/excerpt.h"
-#include "daemon/replay/incidents.h"
+#include "daemon/replay/judge.h"
+#include "daemon/replay/printing.h"
 #include "journal/segment.h"
 #include "model/phrase.h"
 
@@ -33,20 +33,33 @@ Time TimeOf(const std::string& flag, const std::string& text, Time fallback, con
             const ClockCorrections& clock) {
   if (text.empty()) return fallback;
   if (const auto ago = ParseDuration(text)) return EndOf(segments, clock) - *ago;
-  Time time;
-  std::istringstream in(text.ends_with('Z') ? text.substr(0, text.size() - 1) + "+00:00" : text);
-  if (!(in >> std::chrono::parse("%FT%T%Ez", time)) || in.peek() != EOF) {
-    throw ConfigError(
-        Say("{}: '{}' is neither a time such as 2026-01-31T03:00:00Z nor a duration such as 2h",
-            flag, text));
+  if (const auto time = ParseTime(text)) return *time;
+  throw ConfigError(
+      Say("{}: '{}' is neither a time such as 2026-01-31T03:00:00Z nor a duration such as 2h", flag,
+          text));
+}
+
+void RefuseClashes(const ReplayOptions& options) {
+  if (options.report && (!options.compare.empty() || !options.export_path.empty())) {
+    throw ConfigError("--report: it does not go with --compare or --export");
   }
-  return time;
+  if (options.export_path == "-" && isatty(STDOUT_FILENO) == 1) {
+    throw ConfigError("--export -: an export is not text. Send it to a file or a pipe");
+  }
+}
+
+std::string Print(const ReplayOptions& options, const Period& period,
+                  const std::vector<Judge>& judges) {
+  if (options.report) return PrintIncidents(period, judges[0].Incidents(), options.json);
+  if (judges.size() == 1) return PrintAlerts(period, judges[0].alerts(), options.json);
+  return PrintComparison(period, judges[0].alerts(), judges[1].alerts(), options.json);
 }
 
 }  // namespace
 
 int RunReplay(const ReplayOptions& options, ConfigSources sources, std::ostream& out,
               std::ostream& err) {
+  RefuseClashes(options);
   const Paths segments = std::filesystem::is_directory(options.path) ? ListSegments(options.path)
                                                                      : Paths{options.path};
   const ClockCorrections clock(segments);
@@ -75,7 +88,7 @@ int RunReplay(const ReplayOptions& options, ConfigSources sources, std::ostream&
 
   RecordedSettings settings;
   std::optional<Excerpt> excerpt;
-  std::int64_t taken = 0;
+  Period period;
   bool past = false;
   std::size_t i = 0;
   bool doubt = false;
@@ -93,10 +106,11 @@ int RunReplay(const ReplayOptions& options, ConfigSources sources, std::ostream&
     past = past || snapshot.at > to;
     if (past) return;
     const bool counts = snapshot.at >= from;
-    taken += counts ? 1 : 0;
+    if (counts && period.snapshots++ == 0) period.from = snapshot.at;
+    period.to = snapshot.at;
     if (counts && !options.export_path.empty()) {
       if (!excerpt)
-        excerpt.emplace(options.export_path, groups,
+        excerpt.emplace(options.export_path, out, groups,
                         Checkpoint{.settings = settings, .state = judges[0].state()});
       return excerpt->Add(snapshot);
     }
@@ -109,17 +123,17 @@ int RunReplay(const ReplayOptions& options, ConfigSources sources, std::ostream&
     if (terminal) err << "\x1b[K";
     if (damage) err << Printable(*damage) << '\n';
   }
-  if (taken == 0) {
+  if (period.snapshots == 0) {
     throw JournalError(Say("{} holds no snapshot{}", options.path,
                            options.from.empty() && options.to.empty() ? "" : " in that time"));
   }
   if (excerpt) {
     excerpt->Finish();
-    err << Say("Wrote {} to {}.\n", CountOf(taken, "snapshot"), Printable(options.export_path));
+    err << Say("Wrote {}, from {} to {}, to {}.\n", CountOf(period.snapshots, "snapshot"),
+               FormatTime(period.from), FormatTime(period.to),
+               options.export_path == "-" ? "standard output" : Printable(options.export_path));
   } else {
-    out << (judges.size() == 1
-                ? PrintAlerts(judges[0].alerts(), options.json)
-                : PrintComparison(judges[0].alerts(), judges[1].alerts(), options.json));
+    out << Print(options, period, judges);
   }
   return 0;
 }

@@ -14,8 +14,10 @@ struct ReplayOptions {
   // As typed: an RFC 3339 time, or a duration before the recording's end ("2h"). Empty: no limit.
   std::string from;
   std::string to;
-  std::string compare;      // A config file to put in place of --config, for a second opinion.
-  std::string export_path;  // If set, the selection is written there in place of printing alerts.
+  std::string compare;  // A config file to put in place of --config, for a second opinion.
+  // If set, the selection is written there in place of printing alerts. "-" is `out`.
+  std::string export_path;
+  bool report = false;  // Print each incident's post-mortem in place of the alerts.
   bool json = false;
 };
 

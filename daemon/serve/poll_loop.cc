@@ -28,6 +28,7 @@ void LogChanges(const Report& report) {
                         {"severity", std::string(ToString(alert.severity))}};
     if (alert.group) fields.push_back({"group", Word(*alert.group)});
     if (alert.topic) fields.push_back({"topic", Word(*alert.topic)});
+    fields.push_back({"incident", alert.incident});
     if (resolved) {
       fields.push_back({"after", Word(report.at - *alert.fired_at)});
       Log(LogSeverity::kInfo, alert.released ? "RELEASED" : "RESOLVED", fields);
@@ -49,6 +50,11 @@ Wanted WantedAtStart(const RuleState& state, Time now, Duration window) {
     }
   }
   return wanted;
+}
+
+bool IsSecured(const ConnectionOptions& connection) {
+  const auto protocol = connection.properties.find("security.protocol");
+  return protocol != connection.properties.end() && Lowercase(protocol->second) != "plaintext";
 }
 
 void CountCollector(const Collector& collector, metrics::OwnMetrics& own) {
@@ -73,6 +79,7 @@ void CountCollector(const Collector& collector, metrics::OwnMetrics& own) {
 void CountJournal(const JournalStats& stats, metrics::OwnMetrics& own) {
   own.Set(kJournalUp, stats.up ? 1 : 0);
   own.Set(kJournalBytes, static_cast<double>(stats.disk_bytes));
+  if (stats.oldest) own.Set(kJournalOldest, UnixSeconds(*stats.oldest));
   own.Set(kJournalWrittenBytes, static_cast<double>(stats.written_bytes));
   own.Set(kJournalErrors, static_cast<double>(stats.errors));
   own.Set(kJournalDropped, static_cast<double>(stats.dropped_snapshots));
@@ -162,20 +169,38 @@ bool PollLoop::Stop(Duration patience) {
 std::shared_ptr<const Publication> PollLoop::Judge(Snapshot snapshot) {
   const RuleOptions& rules = config_.rules;
   snapshot.active_alerts = notifier_.TakeActive();
-  auto publication = std::make_shared<Publication>(Publication{.snapshot = std::move(snapshot),
-                                                               .cluster_name = rules.cluster_name,
-                                                               .interval = rules.interval,
-                                                               .window = rules.window,
-                                                               .shard = rules.shard,
-                                                               .wall_offset = clock_.WallOffset()});
+  auto publication = std::make_shared<Publication>(
+      Publication{.snapshot = std::move(snapshot),
+                  .cluster_name = rules.cluster_name,
+                  .interval = rules.interval,
+                  .window = rules.window,
+                  .shard = rules.shard,
+                  .wall_offset = clock_.WallOffset(),
+                  .links = config_.board.links,
+                  .secured = IsSecured(config_.collector.connection)});
   if (FollowWallClock(runs_, state_, publication->wall_offset) && journal_) {
     journal_->SetRuns(runs_);
   }
   if (journal_) journal_->Append({publication, &publication->snapshot}, state_);
   publication->report = Evaluate(state_, publication->snapshot, rules);
+  if (journal_) {
+    showcase_.incidents().Adopt(journal_->TakeFoundIncidents());
+  } else {
+    // Only a journal still needs the pasts, and the next ones are being read already.
+    publication->snapshot.look_back = {.state = publication->snapshot.look_back.state};
+  }
+  showcase_.incidents().Follow(*publication, rules);
+  SaveIncidents();
   LogChanges(publication->report);
   notifier_.Publish(*publication);
   return publication;
+}
+
+void PollLoop::SaveIncidents() {
+  IncidentBudget budget = {.max_bytes = config_.incidents_max_size};
+  if (TrustsClock(runs_, clock_())) budget.max_age = config_.incidents_max_age;
+  std::optional<IncidentFiles> files = showcase_.incidents().Settle(budget, WallNow());
+  if (files && journal_) journal_->KeepIncidents(std::move(*files));
 }
 
 void PollLoop::Publish(std::shared_ptr<const Publication> publication) {
@@ -215,7 +240,11 @@ void PollLoop::Run() {
     collector_->LookUp(wanted, tick - (interval / 10));
     lock.lock();
   }
-  if (journal_) journal_->Flush();
+  lock.unlock();
+  if (!journal_) return;
+  showcase_.incidents().SaveOpen();
+  SaveIncidents();
+  journal_->Flush();
 }
 
 }  // namespace lagwatch

@@ -31,6 +31,7 @@ class PollLoop {
   void Run();
   void Apply(Config config);
   std::shared_ptr<const Publication> Judge(Snapshot snapshot);
+  void SaveIncidents();
   void Publish(std::shared_ptr<const Publication> publication);
 
   Config config_;

@@ -50,7 +50,7 @@ http::Response Showcase::Answer(std::string_view target) const {
   std::unique_lock lock(mutex_);
   const State state = state_;
   lock.unlock();
-  if (!state.prefix.empty() && target == state.prefix)
+  if (!state.prefix.empty() && PathOf(target) == state.prefix)
     return {.status = 302, .headers = {{"Location", state.prefix + "/"}}};
   target = WithoutPrefix(target, state.prefix);
   const std::string_view path = PathOf(target);
@@ -69,7 +69,8 @@ http::Response Showcase::Answer(std::string_view target) const {
   const ProcessStatus process = {
       .now = WallNow() - (state.publication ? state.publication->wall_offset : Duration{}),
       .version = state.version,
-      .config_error = state.config_error};
+      .config_error = state.config_error,
+      .incidents = &incidents_};
   if (std::optional<ApiReply> reply = ServeApi(target, state.publication.get(), process)) {
     return {.status = reply->status,
             .content_type = "application/json",

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "daemon/http/message.h"
+#include "daemon/incidents/book.h"
 #include "daemon/publication.h"
 
 namespace lagwatch {
@@ -30,6 +31,8 @@ class Showcase {
   // The poll loop promises to be back within this time. If it is not, it is wedged.
   void ExpectWithin(Duration most);
 
+  IncidentBook& incidents() { return incidents_; }
+
   bool IsScrape(std::string_view target) const;
   http::Response Answer(std::string_view target) const;
 
@@ -44,6 +47,7 @@ class Showcase {
     std::optional<std::chrono::steady_clock::time_point> expected_by;
   };
 
+  IncidentBook incidents_;
   mutable std::mutex mutex_;
   State state_;
 };

@@ -1,11 +1,13 @@
 // One group: the diagnosis, then each topic, the members and the rebalances.
 import { chart } from "./charts.js";
-import { alertCard, api, badge, behind, clock, count, duration, el, fill, shown, table, words } from "./parts.js";
+import { NO_RECORD } from "./incident.js";
+import { incidentsTable } from "./incidents.js";
+import { alertCard, api, badge, behind, count, duration, el, facts, fill, moment, owned, shown, table, words } from "./parts.js";
 
 const MOST_ROWS = 200;
+const MOST_INCIDENTS = 5;
 
-const who = (member) => (member ? shown(`${member.client_id || member.id} on ${member.host}`) : "–");
-const owned = (assignment) => assignment.map((a) => `${shown(a.topic)} ${a.partitions.join(", ")}`).join("; ");
+const who = (member) => (member ? shown(member.name) : "–");
 
 // Each partition problem's tone, and what it means.
 const PROBLEMS = {
@@ -20,9 +22,6 @@ const PROBLEMS = {
   commit_before_start: ["warning", "The commit is before the start of the log. A consumer that starts from it falls back on auto.offset.reset."],
 };
 const toneOf = ({ problem }) => problem && PROBLEMS[problem][0];
-
-const facts = (pairs) => el("dl", { class: "card" },
-  pairs.filter(([, value]) => value && value !== "–").map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value))));
 
 function partitionsPart(topic) {
   const top = Math.max(100, ...topic.partitions.map((p) => p.lag ?? 0));
@@ -47,14 +46,15 @@ function partitionsPart(topic) {
     ...[...new Set(rows.map((p) => p.problem))].filter(Boolean).map((problem) =>
       el("p", { class: "muted" }, el("strong", {}, `${words(problem)}: `), PROBLEMS[problem][1])),
     ...rows.filter((p) => p.show_record_command).slice(0, 3).map((p) => el("div", { class: "card" },
-      el("p", {}, `To see the record that partition ${p.partition} is stuck at, run this. It commits nothing.`),
+      el("p", {}, `To see the record that partition ${p.partition} is stuck at, run this. It commits nothing, and passes over aborted records.`,
+        p.show_record_command.includes(" --consumer.config ") && " This cluster is secured: name your own client.properties in it."),
       el("pre", {}, p.show_record_command))),
   ];
 }
 
 function topicView() {
   const [head, partitions] = [el("div", {}), el("div", {})];
-  const lag = chart("Lag in records (dashed uprights are rebalances)", [["lag", "lag"]]);
+  const lag = chart("Lag in records", [["lag", "lag"]]);
   const rates = chart("Records a second", [["written", "input_rate"], ["committed", "consume_rate"]]);
   const charts = el("div", {}, el("div", { class: "charts" }, lag.node, rates.node));
   return {
@@ -72,8 +72,8 @@ function topicView() {
         ["Records lost", topic.lost_records && count(topic.lost_records)],
       ]));
       charts.hidden = topic.history.length < 2;
-      lag.update(topic.history, rebalances);
-      rates.update(topic.history);
+      lag.update(topic.history, topic.gaps, { meaning: "rebalances", times: rebalances });
+      rates.update(topic.history, topic.gaps);
       fill(partitions, partitionsPart(topic));
     },
     close() {
@@ -99,40 +99,71 @@ function membersPart(group) {
     group.members?.length ? table("Members", [
       ["Member", who],
       ["Partitions", (m) => (m.assignment_unreadable ? "cannot be read" : owned(m.assignment) || "none")],
-      ["Id", (m) => shown(m.instance_id ?? m.id), "wide"],
+      ["Id", (m) => shown(m.id), "wide"],
     ], group.members) : el("p", {}, group.members ? "None." : "Not known."),
     el("h2", {}, "Rebalance timeline"),
-    group.timeline.length ? table("Rebalance timeline", [["Time", (e) => clock(e.at), "fit"], ["What happened", (e) => TELL[e.kind](e)]],
+    group.dropped_events > 0 && el("p", { class: "muted" },
+      `The last ${count(group.timeline.length)} events. The ${count(group.dropped_events)} before them are not kept. ` +
+      `Rebalances since lagwatch began to watch: ${count(group.rebalances)}.`),
+    group.timeline.length ? table("Rebalance timeline", [["Time", (e) => moment(e.at), "time"], ["What happened", (e) => TELL[e.kind](e)]],
       group.timeline.toReversed()) : el("p", {}, "Nothing has changed since lagwatch began to watch."),
   ];
 }
 
-// `id` is still percent-encoded.
-export function groupView(main, id) {
-  const [diagnosis, holder, members] = [0, 1, 2].map(() => el("section", {}));
+function diagnosisPart(group, status) {
+  const frozen = !status.reachable || !group.commits_known || !group.members;
+  const alerts = group.alerts.filter((alert) => !alert.outranked);
+  return [
+    el("h1", {}, shown(group.name)),
+    el("p", { class: frozen ? "line frozen" : "line" }, badge(group.verdict),
+      [group.state, `${group.protocol} protocol`, group.assignor && shown(group.assignor),
+        group.coordinator != null && `coordinator ${group.coordinator}`, `expect: ${group.expect}`,
+        ...Object.entries(group.labels).map(([name, value]) => `${name}=${shown(value)}`)]
+        .filter(Boolean).map((text) => el("span", { class: "muted" }, text))),
+    ...(alerts.length ? alerts.map((alert) => alertCard(alert, { frozen })) : [el("p", { class: "card" }, shown(group.reason))]),
+  ];
+}
+
+function absencePart(name, { shard }, status) {
+  const url = status.shard.urls[shard];
+  const why = shard != null ? [`A group of that name is watched by shard ${shard}, and this is shard ${status.shard.index}. `,
+    url && el("a", { href: `${url}/${location.hash}` }, `Open it on shard ${shard}.`)]
+    : !status.reachable || !status.groups_complete ? ["lagwatch cannot list every group just now, so it may exist all the same."]
+      : ["It may be misspelt, deleted, expired, or left out by lagwatch's config. ", el("a", { href: "#/" }, "See all groups.")];
+  return [el("h1", {}, `No group ${shown(name)} here`), el("p", { class: "card" }, why)];
+}
+
+// `id` is still percent-encoded. A notification's link names an `incident` too: one that is over
+// has more to say than the group does now.
+export function groupView(main, id, { incident }) {
+  const [lost, diagnosis, past, holder, members] = [0, 1, 2, 3, 4].map(() => el("section", {}));
+  const name = new URLSearchParams(`id=${id.replace(/[&+]/g, encodeURIComponent)}`).get("id");
   const topics = new Map();
-  main.append(diagnosis, holder, members);
+  main.append(lost, diagnosis, past, holder, members);
   return {
-    async update() {
-      const group = await api(`group?id=${id.replace(/[&+#]/g, encodeURIComponent)}`);
+    async update(status) {
+      const [reply, { incidents, total }, linked] = await Promise.all([api(`group?${new URLSearchParams({ id: name })}`, [404]),
+        api(`incidents?${new URLSearchParams({ group: name, limit: MOST_INCIDENTS })}`),
+        incident && api(`incidents/${encodeURIComponent(incident)}`, [404])]);
       if (!holder.isConnected) return;
-      document.title = `${shown(group.name)} · lagwatch`;
-      fill(diagnosis,
-        el("h1", {}, shown(group.name)),
-        el("p", { class: "line" }, badge(group.verdict),
-          [group.state, `${group.protocol} protocol`, group.assignor && shown(group.assignor),
-            group.coordinator != null && `coordinator ${group.coordinator}`, `expect: ${group.expect}`]
-            .filter(Boolean).map((text) => el("span", { class: "muted" }, text))),
-        group.alerts.length ? group.alerts.map((alert) => alertCard(alert)) : el("p", { class: "card" }, shown(group.reason)));
+      incident = null;
+      if (linked?.id && linked.state !== "open") return location.replace(`#/incident/${linked.id}`);
+      if (linked?.error && reply.shard == null) fill(lost, el("p", { class: "card" }, `${NO_RECORD} This is its group as it is now.`));
+      document.title = `${shown(name)} · lagwatch`;
+      const group = reply.error ? { topics: [], timeline: [] } : reply;
+      fill(diagnosis, reply.error ? absencePart(name, reply, status) : diagnosisPart(group, status));
+      const ended = incidents.filter((one) => one.state !== "open");
+      fill(past, ended.length > 0 && [el("h2", {}, "Past incidents"), incidentsTable(ended),
+        total > incidents.length && el("a", { href: `#/incidents?${new URLSearchParams({ group: name })}` }, `All ${count(total)}`)]);
       const rebalances = group.timeline.filter((event) => event.kind === "generation").map((event) => event.at);
-      for (const [name, view] of topics) {
-        if (!group.topics.some((topic) => topic.name === name) && topics.delete(name)) view.close();
+      for (const [known, view] of topics) {
+        if (!group.topics.some((topic) => topic.name === known) && topics.delete(known)) view.close();
       }
       for (const topic of group.topics) {
         if (!topics.has(topic.name)) holder.append(topics.set(topic.name, topicView()).get(topic.name).node);
         topics.get(topic.name).update(topic, rebalances);
       }
-      fill(members, membersPart(group));
+      fill(members, !reply.error && membersPart(group));
     },
     close: () => topics.forEach((view) => view.close()),
   };

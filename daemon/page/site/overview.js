@@ -1,11 +1,10 @@
 // Alerts first, then groups, replicas and what lagwatch cannot see.
 import { sparkline } from "./charts.js";
-import { alertCard, api, badge, behind, count, el, fill, groupLink, shown, table, words } from "./parts.js";
+import { listing } from "./listing.js";
+import { alertCard, api, badge, behind, count, el, fill, groupLink, shardNote, shown, table, words } from "./parts.js";
 
-const PAGE = 50;
+const MOST_PROBLEMS = 50;
 const MOST_ALERTS = 30;
-// Outlives the view, so that going back from a group finds the list as it was.
-const choice = { search: "", verdict: "", sort: "verdict", order: "desc", offset: 0 };
 
 const COLUMNS = [
   ["Verdict", (g) => badge(g.verdict), "fit", "verdict"],
@@ -18,19 +17,33 @@ const COLUMNS = [
   ["Rebalances", (g) => count(g.rebalances), "number wide", "rebalances"],
 ];
 
-function alertsPart(status, { alerts, total }) {
+// `label` is the filter that the alerts have passed, if any.
+function alertsPart(status, reply, label) {
+  const alerts = reply.alerts.filter((alert) => !alert.outranked);
+  const unlisted = reply.total - reply.alerts.length;
   const firing = alerts.filter((alert) => alert.state === "firing" && alert.severity !== "info").length;
-  const blind = status.blind_spots.some((spot) => spot.blinding);
-  const title = firing ? `${firing} alert${firing > 1 ? "s" : ""} firing`
-    : blind ? "lagwatch cannot see everything" : "Nothing is firing";
+  const blind = !status.reachable || status.blind_spots.some((spot) => spot.blinding);
+  const scope = (label ? ` for ${shown(label)}` : "") + (status.shard.count > 1 ? ` on shard ${status.shard.index}` : "");
+  const title = firing ? `${unlisted ? "At least " : ""}${count(firing)} alert${firing > 1 ? "s" : ""} firing${scope}`
+    : blind ? "lagwatch cannot see everything" : `Nothing is firing${scope}`;
   document.title = `${title} · lagwatch`;
   const verdicts = Object.entries(status.verdicts).filter(([, n]) => n > 0);
+  const more = alerts.length + unlisted - MOST_ALERTS;
   return [
     el("h1", {}, title),
-    el("p", { class: "line" }, verdicts.map(([verdict, n]) => badge(verdict, `${count(n)} ${verdict}`))),
-    ...alerts.slice(0, MOST_ALERTS).map((alert) => alertCard(alert, { link: true })),
-    total > MOST_ALERTS && el("p", { class: "muted" }, `And ${total - MOST_ALERTS} more. Their groups are listed below.`),
+    shardNote(status, "#/"),
+    el("p", { class: status.reachable ? "line" : "line frozen" }, label && el("span", { class: "muted" }, "All groups:"),
+      verdicts.map(([verdict, n]) => badge(verdict, `${count(n)} ${verdict}`))),
+    ...alerts.slice(0, MOST_ALERTS).map((alert) => alertCard(alert, { link: true, frozen: !status.reachable && alert.scope !== "monitor" })),
+    more > 0 && el("p", { class: "muted" }, `And ${count(more)} more. Their groups are listed below.`),
   ];
+}
+
+function whyNoGroups(status) {
+  if (Object.values(status.verdicts).some(Boolean)) return "No group matches.";
+  if (!status.reachable || !status.groups_complete) return "lagwatch cannot list the groups just now. What it cannot see is below.";
+  return `There is no consumer group to watch${status.shard.count > 1 ? " on this shard" : ""}. One appears here when a consumer joins ` +
+    "or commits, if lagwatch's config includes it and its user may describe it.";
 }
 
 function clusterPart({ replicas, brokers, blind_spots: spots, unwatched_groups: unwatched, offsets_topic: tail }) {
@@ -51,52 +64,44 @@ function clusterPart({ replicas, brokers, blind_spots: spots, unwatched_groups: 
       ["Partition", (p) => p.partition, "number"],
       ["Replicas", (p) => p.replicas.join(", ")],
       ["In sync", (p) => p.isr.join(", ") || "none"],
-    ], problems.slice(0, PAGE)),
+    ], problems.slice(0, MOST_PROBLEMS)),
     el("h2", {}, "What lagwatch cannot see"),
     ...(gaps.length ? gaps : [["Nothing is known to be missing."]]).map((gap) => el("p", {}, gap)),
   ];
 }
 
-export function overview(main) {
-  const [alerts, groups, cluster] = [0, 1, 2].map(() => el("section", {}));
+export function overview(main, _, choices) {
+  const [alerts, cluster] = [el("section", {}), el("section", {})];
+  let status;
   let asked = 0;
 
-  async function listGroups() {
+  async function listAlerts() {
     const ticket = ++asked;
-    const given = Object.entries({ ...choice, limit: PAGE }).filter(([, value]) => value !== "");
-    const page = await api(`groups?${new URLSearchParams(given)}`);
-    if (ticket !== asked) return;
+    const label = list.choice.label.includes("=") ? list.choice.label.trim() : "";
+    const reply = await api(`alerts?${new URLSearchParams({ label })}`, [400]);
+    if (ticket === asked && alerts.isConnected && !reply.error) fill(alerts, alertsPart(status, reply, label));
+  }
+
+  const list = listing("groups", { search: "", label: "", verdict: "", sort: "verdict", order: "desc" }, choices, (page) => {
+    const { choice } = list;
     const sorting = {
       key: choice.sort,
       order: `${choice.order}ending`,
-      choose: (sort) => change({ sort, order: (sort === choice.sort ? choice.order === "desc" : sort === "name") ? "asc" : "desc" }),
+      choose: (sort) => list.change({ sort, order: (sort === choice.sort ? choice.order === "desc" : sort === "name") ? "asc" : "desc" }),
     };
-    const turn = (text, by, disabled) => el("button", { disabled, click: () => change({ offset: choice.offset + by }) }, text);
-    fill(groups,
-      page.total ? table("Groups", COLUMNS, page.groups, { sorting }) : el("p", { class: "card" }, "No group matches."),
-      (page.total > PAGE || choice.offset > 0) && el("div", { class: "controls" },
-        turn("Previous", -PAGE, choice.offset === 0), turn("Next", PAGE, choice.offset + PAGE >= page.total),
-        `${count(choice.offset + 1)} to ${count(choice.offset + page.groups.length)} of ${count(page.total)}`));
-  }
-
-  function change(what) {
-    Object.assign(choice, { offset: 0 }, what);
-    listGroups().catch(() => {});  // The next refresh reports it.
-  }
-
-  const options = { "": "All groups", "critical,warning,pending,unknown,behind": "Needing attention", behind: "Behind", dormant: "Dormant" };
+    return page.total ? el("div", { class: status.reachable ? null : "frozen" }, table("Groups", COLUMNS, page.groups, { sorting }))
+      : el("p", { class: "card" }, whyNoGroups(status));
+  }, listAlerts);
   main.append(alerts, el("h2", {}, "Groups"), el("div", { class: "controls" },
-    el("input", { type: "search", placeholder: "Search groups and topics", "aria-label": "Search groups and topics",
-      value: choice.search, input: (event) => change({ search: event.target.value }) }),
-    el("select", { "aria-label": "Which groups", change: (event) => change({ verdict: event.target.value }) },
-      Object.entries(options).map(([value, text]) => el("option", { value, selected: value === choice.verdict }, text)))),
-    groups, cluster);
+    list.field("search", "Search groups and topics"), list.field("label", "Label, as team=payments"),
+    list.menu("verdict", "Which groups",
+      { "": "All groups", "critical,warning,pending,unknown,behind": "Needing attention", behind: "Behind", dormant: "Dormant" })),
+    list.node, cluster);
 
   return {
-    async update(status) {
-      const [current] = await Promise.all([api("alerts"), listGroups()]);
-      if (!alerts.isConnected) return;
-      fill(alerts, alertsPart(status, current));
+    async update(latest) {
+      status = latest;
+      await Promise.all([listAlerts(), list.update()]);
       fill(cluster, clusterPart(status));
     },
   };

@@ -51,6 +51,52 @@ TEST(Config, TheLookBackFollowsTheWindowUnlessItIsSet) {
   EXPECT_EQ(Load("look_back: 0").collector.look_back, 0s);
 }
 
+TEST(Config, AnOverrideGivesAnnotationsAndARunbook) {
+  const Config config = Load(R"(
+annotations: {chat: "#kafka", owner: platform}
+overrides:
+- group: /(.*)-svc/
+  annotations: {owner: team $1, dashboard_url: "https://grafana.example.com/d/x?var-group=$0"}
+  runbook_url: https://me:hunter2@wiki.example.com/$1/
+)");
+  const auto policy = config.rules.policy("a&b-svc", std::nullopt);
+  EXPECT_EQ(policy->labels, Labels());
+  EXPECT_EQ(policy->annotations,
+            Labels({{"chat", "#kafka"},
+                    {"owner", "team a&b"},
+                    {"dashboard_url", "https://grafana.example.com/d/x?var-group=a%26b-svc"},
+                    {"runbook_url", "https://wiki.example.com/a%26b/"}}));
+  EXPECT_EQ(RunbookUrlOf({.annotations = policy->annotations}, config.board.links),
+            "https://wiki.example.com/a%26b/KafkaLagGrowing");
+  EXPECT_EQ(RunbookUrlOf({.annotations = {{"runbook_url", "https://a/page"}}}, {}),
+            "https://a/page");
+  EXPECT_THAT([] { Load("annotations: {summary: x}"); },
+              ThrowsMessage<ConfigError>(HasSubstr("lagwatch sets this annotation itself")));
+}
+
+TEST(Config, ItSaysWhereNamingAGroupChangesWhatIsExpectedOfIt) {
+  const Config config = Load(R"(overrides:
+- {group: billing, labels: {team: a}}
+- {group: nightly, labels: {team: a}}
+- {group: /night.*/, expect: intermittent}
+- {group: /other/, labels: {team: a}}
+)");
+  EXPECT_THAT(config.notes,
+              testing::ElementsAre(AllOf(HasSubstr("settings:2: naming the group billing"),
+                                         HasSubstr("`expect: always`"))));
+  EXPECT_EQ(config.rules.policy("billing", std::nullopt)->expect, Expect::kAlways);
+  EXPECT_EQ(Load("expect: auto\noverrides: [{group: a, labels: {b: c}}]").notes.size(), 0);
+}
+
+TEST(Config, AShardsLinksLeadToThatShard) {
+  const Config config = Load("shard: 1/2\nexternal_url: https://lag.example.com/{shard}/");
+  EXPECT_EQ(config.path_prefix, "/1");
+  EXPECT_EQ(config.board.links.page, "https://lag.example.com/1");
+  EXPECT_EQ(config.board.links.shard_pages.at(0), "https://lag.example.com/0");
+  EXPECT_THAT(Load("shard: 1/2\nexternal_url: https://lag.example.com").notes,
+              testing::ElementsAre(HasSubstr("no {shard}")));
+}
+
 TEST(Config, ErrorsNameTheFileTheLineAndTheKey) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"\nintervall: 5s", "settings:2: intervall: unknown key. Did you mean 'interval'?"},

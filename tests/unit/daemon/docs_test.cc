@@ -71,10 +71,23 @@ TEST(Docs, CoverEveryAlert) {
               "| Alert | Severity | Meaning | Its own settings |\n|---|---|---|---|\n", rows);
 }
 
+TEST(Docs, EveryRuleHasARunbookSection) {
+  const std::string runbook = ReadTextFile("docs/runbook.md");
+  const std::string rules = ReadTextFile("deploy/prometheus/health.rules.yml") +
+                            ReadTextFile("deploy/prometheus/objective.rules.yml");
+  absl::string_view rest = rules;
+  int count = 0;
+  for (std::string name; RE2::FindAndConsume(&rest, R"(- alert: (\w+))", &name); ++count) {
+    EXPECT_THAT(runbook, HasSubstr(Say("\n## {}\n", name)));
+  }
+  EXPECT_EQ(count, 6);
+}
+
 TEST(Docs, RulesAndDashboardUseOnlyMetricsThatExist) {
   for (const char* path :
        {"deploy/prometheus/alerts.rules.yml", "deploy/prometheus/health.rules.yml",
-        "deploy/grafana/lagwatch.json", "deploy/keda.yaml"}) {
+        "deploy/prometheus/objective.rules.yml", "deploy/grafana/lagwatch.json",
+        "deploy/keda.yaml"}) {
     const std::string text = ReadTextFile(path);
     absl::string_view rest = text;
     for (std::string name; RE2::FindAndConsume(

@@ -1,9 +1,10 @@
 // How verdicts and causes reach the API, the metrics and `check`.
+#include "daemon/api/views.h"
+
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
 
-#include "daemon/api/api.h"
 #include "daemon/check/diagnosis.h"
 #include "daemon/metrics/page.h"
 
@@ -22,10 +23,10 @@ nlohmann::ordered_json Diagnose(const AskApi& ask) {
 
 TEST(Views, AnAlertListsItsCausesInOrder) {
   Alert alert = {.explanation = {.cause = "poll_timeout"}};
-  EXPECT_EQ(Json::parse(AlertToJson(alert))["causes"], Json::array());
+  EXPECT_EQ(api::AlertView(alert, {})["causes"].dump(), "[]");
   alert.fired_at = Time{};
   alert.causes = {"hung_handler", "poll_timeout"};
-  EXPECT_EQ(Json::parse(AlertToJson(alert))["causes"], Json(alert.causes));
+  EXPECT_EQ(api::AlertView(alert, {})["causes"].dump(), Json(alert.causes).dump());
 }
 
 TEST(Views, AGroupThatIsBehindIsShownAndPassesTheCheck) {

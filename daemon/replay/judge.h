@@ -1,4 +1,4 @@
-// The alerts that one config raises over a recording, and how they are printed.
+// The alerts that one config raises over a recording, and their incidents.
 #pragma once
 
 #include <map>
@@ -8,6 +8,7 @@
 
 #include "daemon/config/config.h"
 #include "journal/packing.h"
+#include "rules/incidents/recorder.h"
 
 namespace lagwatch {
 
@@ -27,6 +28,8 @@ class Judge {
   const RuleState& state() const { return *state_; }
   // Each with the text that it fired with, and all its causes since. Oldest first.
   const std::vector<Alert>& alerts() const { return alerts_; }
+  // Those that the alerts belong to. Oldest first.
+  std::vector<Incident> Incidents() const;
 
  private:
   bool Lists(const Alert& alert) const;
@@ -36,10 +39,8 @@ class Judge {
   std::optional<RuleState> state_;
   std::vector<Alert> alerts_;
   std::map<Labels, std::size_t> firing_;
+  IncidentRecorder recorder_;
+  std::vector<Incident> ended_;
 };
-
-std::string PrintAlerts(const std::vector<Alert>& alerts, bool json);
-std::string PrintComparison(const std::vector<Alert>& before, const std::vector<Alert>& after,
-                            bool json);
 
 }  // namespace lagwatch

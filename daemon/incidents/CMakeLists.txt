@@ -1,0 +1,1 @@
+lagwatch_library(incidents lagwatch_rules lagwatch_journal)

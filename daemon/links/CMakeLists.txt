@@ -1,0 +1,1 @@
+lagwatch_library(links lagwatch_http lagwatch_model)
