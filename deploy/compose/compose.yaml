@@ -36,7 +36,7 @@ services:
   alertmanager:
     image: prom/alertmanager:v0.28.1
     ports: ["127.0.0.1:9093:9093"]
-    volumes: ["../alertmanager/alertmanager.yml:/etc/alertmanager/alertmanager.yml:ro"]
+    volumes: ["./alertmanager.yml:/etc/alertmanager/alertmanager.yml:ro"]
   grafana:
     image: grafana/grafana:12.1.0
     ports: ["127.0.0.1:3000:3000"]

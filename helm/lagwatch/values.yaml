@@ -25,7 +25,8 @@ strimzi:
 
 # Copies that each watch the whole cluster. Together they give one notification.
 replicaCount: 1
-# More than one splits the work among the pods of a StatefulSet.
+# More than one splits the work among the pods of a StatefulSet. Each gets a Service, such as
+# lagwatch-0: route to those, and put {shard} in `config.external_url`.
 shards: 1
 
 # The journal. An emptyDir outlasts a crash, and a claim also outlasts the pod.
@@ -98,6 +99,7 @@ serviceMonitor:
 # Alerts on lagwatch itself and, unless it pushes them, on all that it finds.
 prometheusRule:
   enabled: false
+  objective: false  # Also the rules of the freshness objective. See docs/on-call.md.
   additionalLabels: {}
 dashboard:
   enabled: false

@@ -57,7 +57,7 @@ lagwatch-sidecar: {{ include "lagwatch-sidecar.name" . }}
 {{- $name := include "lagwatch-sidecar.name" . -}}
 {{- $job := printf "%s/%s" .Release.Namespace $name -}}
 {{- if not (and $values.brokers $values.group) }}{{ fail "lagwatch-sidecar needs `brokers` and `group`" }}{{ end -}}
-{{- $config := dict "brokers" $values.brokers "group" $values.group "alertmanager" $values.alertmanager "state_max_size" "32MiB" -}}
+{{- $config := dict "brokers" $values.brokers "group" $values.group "alertmanager" $values.alertmanager "state_max_size" "32MiB" "incidents_max_size" "4MiB" -}}
 {{- if $values.alertmanager }}{{ $_ := set $config "labels" (dict "namespace" .Release.Namespace) }}{{ end -}}
 {{- $config = mergeOverwrite $config (deepCopy $values.config) -}}
 apiVersion: v1

@@ -3,4 +3,5 @@ strimzi: {cluster: main, user: lagwatch}
 shards: 3
 persistence: {enabled: true}
 serviceMonitor: {enabled: true}
-prometheusRule: {enabled: true}
+prometheusRule: {enabled: true, objective: true}
+config: {external_url: "https://lagwatch.example.com/{shard}"}

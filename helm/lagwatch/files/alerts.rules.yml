@@ -29,161 +29,180 @@ groups:
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaLagGrowing"})
         # `alertname` says the same, and a pushed alert has no such label.
         labels: &labels {alert: ""}
-        annotations:
-          summary: Consumers are slower than producers.
-          # The cause can change during an incident, so it is looked up here and is not a label.
-          description: &description >-
+        # Whatever can change during an incident is looked up here, and is not a label.
+        annotations: &annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: Consumers are slower than producers."
+          description: >-
             {{ $labels.alert }} on Kafka cluster {{ $labels.kafka_cluster }}
             {{- with $labels.consumergroup }}, group {{ . }}{{ end }}
             {{- with $labels.topic }}, topic {{ . }}{{ end }}.
-            {{- $info := printf "lagwatch_alert_info{alert=%q,kafka_cluster=%q,consumergroup=%q,topic=%q}" $labels.alert $labels.kafka_cluster $labels.consumergroup $labels.topic }}
-            {{- with printf "%s or on () last_over_time(%s[2h])" $info $info | query }}
-            {{- with first . | label "cause" }}{{ if ne . "unknown" }} Likely cause: {{ . }}.{{ end }}{{ end }}
-            {{- end }} lagwatch's status page has the evidence and what to do next.
+            {{- $of := printf "lagwatch_alert_annotations{alert=%q,severity=%q,kafka_cluster=%q,consumergroup=%q,topic=%q}" $labels.alert $labels.severity $labels.kafka_cluster $labels.consumergroup $labels.topic }}
+            {{- with printf "%s or on () last_over_time(%s[2h])" $of $of | query }}{{ with first . }}
+            {{- with label "annotation_cause" . }}{{ if ne . "unknown" }} Likely cause: {{ . }}.{{ end }}{{ end }}
+            {{- with label "annotation_partitions" . }} Partitions: {{ . }}.{{ end }}
+            {{- with label "annotation_offsets" . }} Standing still: {{ . }}.{{ end }}
+            {{- with label "annotation_advice" . }} {{ . }}{{ end }}
+            {{- end }}{{ end }} The incident's page in lagwatch has the evidence.
+          cause: >-
+            {{ $of := printf "lagwatch_alert_annotations{alert=%q,severity=%q,kafka_cluster=%q,consumergroup=%q,topic=%q}" $labels.alert $labels.severity $labels.kafka_cluster $labels.consumergroup $labels.topic }}
+            {{- with printf "%s or on () last_over_time(%s[2h])" $of $of | query }}{{ first . | label "annotation_cause" }}{{ end }}
+          partitions: >-
+            {{ $of := printf "lagwatch_alert_annotations{alert=%q,severity=%q,kafka_cluster=%q,consumergroup=%q,topic=%q}" $labels.alert $labels.severity $labels.kafka_cluster $labels.consumergroup $labels.topic }}
+            {{- with printf "%s or on () last_over_time(%s[2h])" $of $of | query }}{{ first . | label "annotation_partitions" }}{{ end }}
+          incident_url: >-
+            {{ $of := printf "lagwatch_alert_annotations{alert=%q,severity=%q,kafka_cluster=%q,consumergroup=%q,topic=%q}" $labels.alert $labels.severity $labels.kafka_cluster $labels.consumergroup $labels.topic }}
+            {{- with printf "%s or on () last_over_time(%s[2h])" $of $of | query }}{{ first . | label "annotation_incident_url" }}{{ end }}
+          runbook_url: >-
+            {{ $of := printf "lagwatch_alert_annotations{alert=%q,severity=%q,kafka_cluster=%q,consumergroup=%q,topic=%q}" $labels.alert $labels.severity $labels.kafka_cluster $labels.consumergroup $labels.topic }}
+            {{- with printf "%s or on () last_over_time(%s[2h])" $of $of | query }}{{ first . | label "annotation_runbook_url" }}{{ end }}
+          # Your own annotations, in one: a rule cannot make up an annotation's name.
+          notes: >-
+            {{ $of := printf "lagwatch_alert_annotations{alert=%q,severity=%q,kafka_cluster=%q,consumergroup=%q,topic=%q}" $labels.alert $labels.severity $labels.kafka_cluster $labels.consumergroup $labels.topic }}
+            {{- with printf "%s or on () last_over_time(%s[2h])" $of $of | query }}{{ first . | label "annotation_notes" }}{{ end }}
 
       - alert: KafkaHotPartition
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaHotPartition"})
         labels: *labels
         annotations:
-          summary: A few partitions fall behind while the rest keep up.
-          description: *description
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: A few partitions fall behind while the rest keep up."
 
       - alert: KafkaPartitionStuck
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaPartitionStuck"})
         labels: *labels
         annotations:
-          summary: A partition's commit stands still while records wait.
-          description: *description
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: A partition's commit stands still while records wait."
 
       - alert: KafkaGroupStopped
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaGroupStopped"})
         labels: *labels
         annotations:
-          summary: A group has no member and no commit while records wait.
-          description: *description
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: A group has no member and no commit while records wait."
 
       - alert: KafkaConsumerRebalanceLoop
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaConsumerRebalanceLoop"})
         labels: *labels
         annotations:
-          summary: A group keeps rebalancing, and no rollout explains it.
-          description: *description
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: A group keeps rebalancing, and no rollout explains it."
 
       - alert: KafkaConsumerRebalanceStuck
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaConsumerRebalanceStuck"})
         labels: *labels
         annotations:
-          summary: One rebalance does not end.
-          description: *description
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: One rebalance does not end."
 
       - alert: KafkaConsumerRebalanceStorm
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaConsumerRebalanceStorm"})
         labels: *labels
         annotations:
-          summary: Many groups keep rebalancing together.
-          description: *description
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: Many groups keep rebalancing together."
 
       - alert: KafkaMemberHung
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaMemberHung"})
         labels: *labels
         annotations:
-          summary: A member was evicted for its poll interval, and has not returned.
-          description: *description
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: A member was evicted for its poll interval, and has not returned."
 
       - alert: KafkaLagHigh
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaLagHigh"})
         labels: *labels
         annotations:
-          summary: Lag is over a limit that you set.
-          description: *description
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: Lag is over a limit that you set."
 
       - alert: KafkaRetentionRisk
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaRetentionRisk"})
         labels: *labels
         annotations:
-          summary: Retention will soon delete unread records.
-          description: *description
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: Retention will soon delete unread records."
 
       - alert: KafkaRecordsLost
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaRecordsLost"})
         labels: *labels
         annotations:
-          summary: Records were deleted before the group read them.
-          description: *description
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: Records were deleted before the group read them."
 
       - alert: KafkaOffsetsExpiring
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaOffsetsExpiring"})
         labels: *labels
         annotations:
-          summary: A group that is expected back is about to lose its commits.
-          description: *description
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: A group that is expected back is about to lose its commits."
 
       - alert: KafkaTransactionHanging
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaTransactionHanging"})
         labels: *labels
         annotations:
-          summary: An open transaction holds the last stable offset back.
-          description: *description
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: An open transaction holds the last stable offset back."
 
       - alert: KafkaOffsetsRewound
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaOffsetsRewound"})
         labels: *labels
         annotations:
-          summary: A commit went back, so records are read again.
-          description: *description
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: A commit went back, so records are read again."
 
       - alert: KafkaOffsetsSkipped
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaOffsetsSkipped"})
         labels: *labels
         annotations:
-          summary: A commit jumped a backlog that nobody can have read.
-          description: *description
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: A commit jumped a backlog that nobody can have read."
 
       - alert: KafkaIdleMembers
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaIdleMembers"})
         labels: *labels
         annotations:
-          summary: A group has more members than partitions.
-          description: *description
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: A group has more members than partitions."
 
       - alert: KafkaDeadLettersGrowing
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaDeadLettersGrowing"})
         labels: *labels
         annotations:
-          summary: A dead-letter topic keeps receiving records.
-          description: *description
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: A dead-letter topic keeps receiving records."
 
       - alert: KafkaTopicSilent
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaTopicSilent"})
         labels: *labels
         annotations:
-          summary: A consumed topic with steady input has had none for unusually long.
-          description: *description
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: A consumed topic with steady input has had none for unusually long."
 
       - alert: KafkaUnderReplicated
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaUnderReplicated"})
         labels: *labels
         annotations:
-          summary: A broker stays out of in-sync replica sets.
-          description: *description
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: A broker stays out of in-sync replica sets."
 
       - alert: KafkaUnderMinIsr
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaUnderMinIsr"})
         labels: *labels
         annotations:
-          summary: Too few replicas are in sync, so acks=all writes fail.
-          description: *description
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: Too few replicas are in sync, so acks=all writes fail."
 
       - alert: KafkaPartitionOffline
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaPartitionOffline"})
         labels: *labels
         annotations:
-          summary: Partitions have no leader.
-          description: *description
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: Partitions have no leader."
 
       - alert: LagwatchBlind
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="LagwatchBlind"})
         labels: *labels
         annotations:
-          summary: lagwatch cannot see the cluster, or a lasting part of it.
-          description: *description
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: lagwatch cannot see the cluster, or a lasting part of it."

@@ -12,6 +12,9 @@ groups:
         annotations:
           summary: lagwatch is not running, or cannot be scraped.
           description: Nobody is watching its consumer groups. Check its log and its restarts.
+          runbook_url: >-
+            {{ with printf "last_over_time(lagwatch_runbook_info{job=%q}[1d])" $labels.job | query }}
+            {{- first . | label "url" }}LagwatchDown{{ end }}
 
       - alert: LagwatchStale
         expr: |
@@ -24,6 +27,9 @@ groups:
         annotations:
           summary: lagwatch has stopped polling.
           description: It answers scrapes with old figures. Restart it.
+          runbook_url: >-
+            {{ with printf "last_over_time(lagwatch_runbook_info{job=%q}[1d])" $labels.job | query }}
+            {{- first . | label "url" }}LagwatchStale{{ end }}
 
       - alert: LagwatchConfigBad
         expr: min by (job) (lagwatch_config_last_reload_successful{job=~".*lagwatch.*"}) == 0
@@ -32,6 +38,9 @@ groups:
         annotations:
           summary: lagwatch has refused its config.
           description: Its log names the file, line and key. A sidecar that never had a good one watches nothing.
+          runbook_url: >-
+            {{ with printf "last_over_time(lagwatch_runbook_info{job=%q}[1d])" $labels.job | query }}
+            {{- first . | label "url" }}LagwatchConfigBad{{ end }}
 
       - alert: LagwatchCannotPush
         expr: max by (job) (lagwatch_alertmanager_up{job=~".*lagwatch.*"}) == 0
@@ -40,3 +49,6 @@ groups:
         annotations:
           summary: No Alertmanager takes lagwatch's alerts.
           description: Its log has each Alertmanager's answer. Until then, its status page shows what is firing.
+          runbook_url: >-
+            {{ with printf "last_over_time(lagwatch_runbook_info{job=%q}[1d])" $labels.job | query }}
+            {{- first . | label "url" }}LagwatchCannotPush{{ end }}

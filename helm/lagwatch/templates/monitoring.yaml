@@ -20,7 +20,9 @@ spec:
 {{- if .Values.prometheusRule.enabled }}
 {{- $pushes := or .Values.alertmanager .Values.config.alertmanager }}
 {{- $groups := list }}
-{{- range $file := empty $pushes | ternary (list "health" "alerts") (list "health") }}
+{{- $files := empty $pushes | ternary (list "health" "alerts") (list "health") }}
+{{- if .Values.prometheusRule.objective }}{{ $files = append $files "objective" }}{{ end }}
+{{- range $file := $files }}
 {{- $text := $.Files.Get (printf "files/%s.rules.yml" $file) }}
 {{- if $.Values.serviceMonitor.enabled }}{{ $text = replace "job=~\".*lagwatch.*\"" (printf "job=%q" $job) $text }}{{ end }}
 {{- if gt (int $.Values.shards) 1 }}{{ $text = replace "max by (job) (up" "min by (job) (up" $text }}{{ end }}

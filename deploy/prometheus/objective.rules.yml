@@ -1,0 +1,1 @@
+../../helm/lagwatch/files/objective.rules.yml
