@@ -3,6 +3,7 @@ import os
 import sys
 
 import pytest
+from harness.browser import Browser
 from harness.kafka import Kafka
 
 
@@ -11,6 +12,21 @@ def kafka(tmp_path_factory):
     """One broker for a file's tests. Each uses names of its own."""
     with Kafka(tmp_path_factory.mktemp("kafka")) as cluster:
         yield cluster
+
+
+@pytest.fixture(scope="module")
+def chromium(tmp_path_factory):
+    with Browser(tmp_path_factory.mktemp("browser")) as process:
+        yield process
+
+
+@pytest.fixture
+def browser(chromium):
+    chromium.emulate("light", 1200)
+    yield chromium
+    errors = chromium.errors()
+    chromium.open("about:blank")
+    assert errors == []
 
 
 def pytest_sessionfinish(exitstatus):

@@ -15,6 +15,16 @@ tests:
       - {series: 'lagwatch_alertmanager_up{job="b-lagwatch", address="1"}', values: "0x30"}
       - {series: 'lagwatch_alertmanager_up{job="c-lagwatch", address="1"}', values: "0x30"}
       - {series: 'lagwatch_alertmanager_up{job="c-lagwatch", address="2"}', values: 1x30}
+      - {series: 'lagwatch_runbook_info{job="a-lagwatch", url="http://wiki/"}', values: 1 stale}
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: LagwatchDown
+        exp_alerts:
+          - exp_labels: {job: a-lagwatch, severity: critical, scope: monitor}
+            exp_annotations:
+              summary: lagwatch is not running, or cannot be scraped.
+              description: Nobody is watching its consumer groups. Check its log and its restarts.
+              runbook_url: http://wiki/LagwatchDown
     promql_expr_test:
       - {expr: 'ALERTS{alertstate="firing"}', eval_time: 4m, exp_samples: []}
       - expr: count by (alertname, job) (ALERTS{alertstate="firing"})

@@ -80,7 +80,7 @@ def test_the_page_matches_the_golden_file_and_promtool(kafka, tmp_path):
     ]
     varying = r"process_\w+|lagwatch_(poll_[do]\w+|\w+_seconds|offsets_topic_records_total|look_\w+_total)"
     page = re.sub(rf"^((?:{varying})(?:{{.*}})?) \S+$", r"\1 N", page, flags=re.M)
-    page = re.sub(r'(address|version|revision|compiler|librdkafka)="[^"]*"', r'\1="X"', page)
+    page = re.sub(r'(address|version|revision|compiler|librdkafka|url)="[^"]*"', r'\1="X"', page)
     lines = sorted(
         line for line in page.splitlines() if not line.startswith("lagwatch_collector_e")
     )

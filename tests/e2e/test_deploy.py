@@ -47,7 +47,21 @@ def test_each_variant_installs(cluster, tmp_path, values):
         (tmp_path / "rules.yml").write_text(yaml.safe_dump(rule["spec"]))
         subprocess.run(["promtool", "check", "rules", tmp_path / "rules.yml"], check=True)
         assert "LagwatchDown" in alerts_of(rule)
+        assert ("KafkaFreshnessBurningFast" in alerts_of(rule)) == (
+            "objective" in values.read_text()
+        )
         assert ("KafkaLagGrowing" in alerts_of(rule)) == ("alertmanager" not in values.read_text())
+
+
+def test_each_shard_has_a_service_that_is_not_scraped():
+    manifests = tool(
+        "helm", "template", "lagwatch", CHART, "--values", CHART / "ci/shards-values.yaml"
+    )
+    services = [x for x in yaml.safe_load_all(manifests) if x and x["kind"] == "Service"][1:]
+    pods = [x["spec"]["selector"]["statefulset.kubernetes.io/pod-name"] for x in services]
+    assert pods == ["lagwatch-0", "lagwatch-1", "lagwatch-2"]
+    scraped = by_kind(manifests)["ServiceMonitor"]["spec"]["selector"]["matchLabels"].items()
+    assert not any(scraped <= x["metadata"]["labels"].items() for x in services)
 
 
 def test_the_validation_can_fail(cluster):
@@ -137,13 +151,23 @@ def test_promtool_tests_every_rule(tmp_path):
         series = f'job="lagwatch",alert="{name}",' + ",".join(
             f'{k}="{v}"' for k, v in labels.items()
         )
-        description = (
-            f"{name} on Kafka cluster prod, group billing. Likely cause: why. "
-            "lagwatch's status page has the evidence and what to do next."
-        )
-        annotations = {"summary": rule["annotations"]["summary"], "description": description}
+        looked_up = {
+            "cause": "why",
+            "partitions": "1,2",
+            "incident_url": "http://i",
+            "runbook_url": "http://r",
+            "notes": "a: b",
+        }
+        annotations = looked_up | {
+            "summary": "billing: " + rule["annotations"]["summary"].partition(": ")[2],
+            "description": f"{name} on Kafka cluster prod, group billing. Likely cause: why. "
+            "Partitions: 1,2. Standing still: there. Act. "
+            "The incident's page in lagwatch has the evidence.",
+        }
+        carried = looked_up | {"offsets": "there", "advice": "Act."}
+        texts = ",".join(f'annotation_{key}="{text}"' for key, text in carried.items())
         inputs = [f'lagwatch_alert{{{series},instance="{copy}"}}' for copy in "ab"]
-        inputs.append(f'lagwatch_alert_info{{{series},instance="a",cause="why"}}')
+        inputs.append(f'lagwatch_alert_annotations{{{series},instance="a",{texts}}}')
         expected = [{"exp_labels": labels, "exp_annotations": annotations}]
         cases["tests"].append(
             {
@@ -155,6 +179,10 @@ def test_promtool_tests_every_rule(tmp_path):
     assert all(f'"{rule["alert"]}"' in str(cases["tests"]) for rule in own)
     (tmp_path / "test.yml").write_text(yaml.safe_dump(cases))
     subprocess.run(["promtool", "test", "rules", tmp_path / "test.yml"], check=True)
+
+
+def test_promtool_tests_the_objective():
+    subprocess.run(["promtool", "test", "rules", ROOT / "tests/e2e/objective.test.yml"], check=True)
 
 
 def test_the_other_files_pass_their_own_tools():

@@ -16,7 +16,6 @@ from types import SimpleNamespace
 import jsonschema
 import pytest
 import yaml
-from harness.browser import Browser
 from harness.clients import Behaviour, Member
 from harness.lagwatch import BINARY, FAST, Lagwatch, run
 from harness.monitoring import Alertmanager, Pager, Prometheus
@@ -53,20 +52,6 @@ def world(kafka, tmp_path_factory):
         yield SimpleNamespace(**locals())
 
 
-@pytest.fixture(scope="module")
-def chromium(tmp_path_factory):
-    with Browser(tmp_path_factory.mktemp("browser")) as process:
-        yield process
-
-
-@pytest.fixture
-def browser(chromium):
-    yield chromium
-    errors = chromium.errors()
-    chromium.open("about:blank")
-    assert errors == []
-
-
 def test_alertmanager_passes_each_alert_on(world):
     for group, name in EXPECTED.items():
         assert world.pager.of(group) == [("firing", name)]
@@ -80,7 +65,13 @@ def test_alertmanager_passes_each_alert_on(world):
         "namespace": "shop",
         "team": "bills",
     }
-    assert set(alert["annotations"]) == {"summary", "description", "cause", "runbook_url"}
+    assert set(alert["annotations"]) == {
+        "summary",
+        "description",
+        "cause",
+        "runbook_url",
+        "incident_url",
+    }
     assert sorted(v for _, v in world.watch.metrics().find("lagwatch_alertmanager_up")) == [0, 1]
 
 
@@ -100,7 +91,9 @@ def test_the_page_leads_from_the_overview_to_the_cause(world, browser):
     browser.click("KafkaConsumerRebalanceLoop")
     browser.await_text("member_restarts")
     browser.open(world.watch.url + "/#/group/poisoned")
-    browser.await_text("--topic poisoned --partition 1 --offset 12 --max-messages 1")
+    browser.await_text(
+        "--topic poisoned --partition 1 --offset 12 --isolation-level read_committed"
+    )
 
 
 def test_a_hostile_name_is_text_and_its_link_works(world, browser):
@@ -141,10 +134,14 @@ def test_the_api_keeps_to_its_description(world):
     spec = yaml.safe_load(world.watch.get("/openapi.yaml"))
     names = [group["name"] for group in world.watch.api("groups")["groups"]]
     replies = {
-        f"/api/v1/{route}": [world.watch.api(route)] for route in ("status", "alerts", "groups")
+        f"/api/v1/{route}": [world.watch.api(route)]
+        for route in ("status", "alerts", "groups", "incidents")
     }
     replies["/api/v1/groups/{id}"] = [world.watch.group(name) for name in names]
     replies["/api/v1/group"] = [world.watch.api("group?id=billing")]
+    incidents = replies["/api/v1/incidents"][0]["incidents"]
+    replies["/api/v1/incidents/{id}"] = [world.watch.api(f"incidents/{i['id']}") for i in incidents]
+    assert len(incidents) >= 4
     assert set(replies) == set(spec["paths"])
     for path, bodies in replies.items():
         schema = spec["paths"][path]["get"]["responses"]["200"]["content"]["application/json"][
@@ -162,11 +159,18 @@ def test_every_dashboard_query_returns_data(world):
         target["expr"] for panel in dashboard["panels"] for target in panel.get("targets", [])
     ]
     assert len(queries) > 15
-    for variable in dashboard["templating"]["list"][1:]:
-        queries.append(re.fullmatch(r"label_values\((.*), \w+\)", variable["query"])[1])
+    for variable in dashboard["templating"]["list"]:
+        if variable["type"] == "query":
+            queries.append(re.fullmatch(r"label_values\((.*), \w+\)", variable["query"])[1])
+
+    def ask(query, team):
+        query = query.replace("$__rate_interval", "30s").replace("$label", "team")
+        return world.prometheus.query(re.sub(r"\$\w+", ".*", query.replace("$value", team)))
+
     for query in queries:
-        promql = re.sub(r"\$\w+", ".*", query.replace("$__rate_interval", "30s"))
-        assert world.prometheus.query(promql), query
+        assert ask(query, ".*"), query
+        groups = {series["metric"].get("consumergroup") for series in ask(query, "bills")}
+        assert groups <= {"billing", None}, query
 
 
 def test_check_gives_monitoring_plugin_statuses(world, kafka):

@@ -60,6 +60,10 @@ class Browser(Process):
     def text(self) -> str:
         return str(self.run("return document.body.innerText"))
 
+    def texts(self, selector: str) -> list[str]:
+        script = "return [...document.querySelectorAll(arguments[0])].map((x) => x.textContent)"
+        return list(self.run(script, selector))
+
     def await_text(self, text: str) -> None:
         eventually(lambda: text in self.text(), 30, self.text)
 
@@ -77,6 +81,18 @@ class Browser(Process):
         self._press("\ue007")
         eventually(lambda: self.run(heading) not in (None, before), 30, self.text)
 
+    def press(self, text: str) -> None:
+        """The button with that text, by keyboard."""
+        script = (
+            "[...document.querySelectorAll('button')].find((b) => b.textContent === arguments[0])"
+        )
+        self.run(script + ".focus()", text)
+        self._press("\ue007")
+
+    def clipboard(self) -> str:
+        self._call("/permissions", {"descriptor": {"name": "clipboard-read"}, "state": "granted"})
+        return str(self.run("return navigator.clipboard.readText()"))
+
     def type(self, selector: str, text: str) -> None:
         self.run("document.querySelector(arguments[0]).focus()", selector)
         self._press(text)
@@ -86,6 +102,11 @@ class Browser(Process):
 
     def errors(self) -> list[Any]:
         return list(self._call("/se/log", {"type": "browser"}))
+
+    def expect_errors(self) -> None:
+        """Leaves the page. Requests may have failed on it, and nothing else."""
+        self._call("/url", {"url": "about:blank"})
+        assert [error for error in self.errors() if error["source"] != "network"] == []
 
     def __exit__(self, *_: object) -> None:
         try:

@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 import time
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -67,6 +68,7 @@ class Behaviour:
     topics: list[str]
     settings: dict[str, Any] = field(default_factory=dict)
     speed: float = 0  # Records a second. 0 is as fast as it can.
+    partition_speed: float = 0  # Likewise for each partition, as with a worker for each.
     commit_every: float = 0.5
     commit_after: int = 0  # If set, it commits by count.
     poison: tuple[int, int] | None = None  # It cannot get past this partition and offset.
@@ -103,6 +105,7 @@ def consume(brokers: str, how: Behaviour, stopped: threading.Event) -> None:
     consumer = Consumer(settings | how.settings)
     done: dict[tuple[str, int], int] = {}
     topics: list[str] = []
+    queues: dict[int, deque[Any]] = defaultdict(deque)
     uncommitted = 0
     committed_at = resubscribed_at = began = time.monotonic()
 
@@ -127,6 +130,11 @@ def consume(brokers: str, how: Behaviour, stopped: threading.Event) -> None:
         topics = wanted
 
         batch = consumer.consume(max(1, int(how.speed / 4)) if how.speed else 5000, 0.25)
+        if how.partition_speed:
+            for message in batch:
+                queues[message.partition()].append(message)
+            turn = int(how.partition_speed / 4)
+            batch = [q.popleft() for q in queues.values() for _ in range(min(turn, len(q)))]
         for message in batch:
             if message.error():
                 if message.error().code() == KafkaError._FATAL:

@@ -84,7 +84,10 @@ class Pager(Endpoint):
 
 
 class Alertmanager(Process):
-    def __init__(self, folder: Path, pager: Pager, gossip: int = 0, peer: int = 0) -> None:
+    def __init__(
+        self, folder: Path, to: Pager | dict[str, Any], gossip: int = 0, peer: int = 0
+    ) -> None:
+        """`to` is who gets every alert at once, or a whole config."""
         port = free_port()
         self.address = f"127.0.0.1:{port}"
         self.url = f"http://{self.address}"
@@ -92,12 +95,13 @@ class Alertmanager(Process):
         # Peers repeat each other unless this is longer than the time that one waits for the other.
         every = "8s" if peer else "1s"
         route = {"group_by": ["..."], "group_wait": "0s", "group_interval": every}
-        settings = {
-            "global": {"resolve_timeout": "5s"},
-            "route": {"receiver": "pager", **route},
-            "receivers": [{"name": "pager", "webhook_configs": [{"url": pager.url}]}],
-        }
-        config.write_text(yaml.safe_dump(settings))
+        if isinstance(to, Pager):
+            to = {
+                "global": {"resolve_timeout": "5s"},
+                "route": {"receiver": "pager", **route},
+                "receivers": [{"name": "pager", "webhook_configs": [{"url": to.url}]}],
+            }
+        config.write_text(yaml.safe_dump(to))
         command = [
             shutil.which("alertmanager") or "prometheus-alertmanager",
             f"--config.file={config}",

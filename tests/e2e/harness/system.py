@@ -22,20 +22,24 @@ _spawner = ThreadPoolExecutor(1)
 _reserved: list[socket.socket] = []
 
 
+def claim_port(port: int) -> bool:
+    """If it is free, no other test takes it, even before it is bound or while its server restarts."""
+    claim = socket.socket(socket.AF_UNIX)
+    try:
+        claim.bind(f"\0lagwatch-test-port-{port}")
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", port))
+    except OSError:
+        claim.close()
+        return False
+    _reserved.append(claim)
+    return True
+
+
 def free_port() -> int:
-    """A port that no other test takes, even before it is bound or while its server restarts."""
-    while True:
-        port = random.SystemRandom().randrange(15000, 32000)
-        claim = socket.socket(socket.AF_UNIX)
-        try:
-            claim.bind(f"\0lagwatch-test-port-{port}")
-            with socket.socket() as probe:
-                probe.bind(("127.0.0.1", port))
-        except OSError:
-            claim.close()
-            continue
-        _reserved.append(claim)
-        return port
+    while not claim_port(port := random.SystemRandom().randrange(15000, 32000)):
+        pass
+    return port
 
 
 def eventually[T](
