@@ -46,9 +46,9 @@ def site(kafka, tmp_path_factory):
     folder = tmp_path_factory.mktemp("notifications")
     with ExitStack() as stack:
         ways = {way: receivers(stack, folder) for way in ("pushed", "rules")}
-        kafka.create("orders", "parcels", partitions=2)
+        kafka.create("orders", partitions=2)
         traffic = stack.enter_context(Traffic(kafka.brokers))
-        traffic.rates = {"orders": [5, 5], "parcels": [5, 5]}
+        traffic.rates = {"orders": [5, 5]}
         stuck = [Behaviour(group, ["orders"], poison=(1, 12)) for group in GROUPS.values()]
         members = [stack.enter_context(Member(kafka.brokers, how)) for how in stuck]
         port = free_port()
@@ -65,7 +65,7 @@ def site(kafka, tmp_path_factory):
                     "annotations": {"chat": "#$1-oncall"},
                     "runbook_url": "https://wiki.example.com/$1#",
                 },
-                {"group": "shipping", "expect": "always"},
+                {"group": "shipping", "expect": "always", "max_commit_gap": "5s"},
             ],
         }
         watch = stack.enter_context(Lagwatch(folder, *FAST, config=config, port=port))
@@ -82,7 +82,7 @@ def attachments(site, way, title):
 
 
 def check_story(text):
-    assert re.search(r"partition 1\b.* offset 12\b", text), text
+    assert re.search(r"[Pp]artition 1\b.* offset 12\b", text), text
     assert "poison_record" in text
     assert "restart it" in text
     assert "Skip the record only if you can do without it." in text

@@ -104,11 +104,14 @@ def test_the_list_and_the_groups_page_lead_to_it(story, browser):
     browser.open(story.watch.url + "/#/group/billing")
     browser.await_text("Past incidents")
     browser.click("Incidents")
-    browser.type("[name=label]", "team=other")
+    browser.type("[name=label]", "team")
+    browser.await_text("label takes name=value")
+    browser.type("[name=label]", "=other")
     browser.await_text("No incident matches.")
     browser.open(story.watch.url + "/#/incidents?label=team%3Dpayments")
     browser.click(story.incident["summary"])
     browser.await_text(story.incident["id"])
+    browser.expect_errors()
 
 
 def test_copy_as_markdown_gives_what_replay_reports(story, browser):
