@@ -199,6 +199,7 @@ constexpr auto kSchema<T> = std::tuple{
     Field(14, &T::assignor),
     Field(15, &T::coordinator),
     Field(16, &T::coordinator_isr),
+    Field(17, &T::resumed_at),
 };
 
 template <Is<GroupMemory> T>

@@ -48,6 +48,7 @@ struct Departure {
 struct MembershipState {
   MembershipHistory history;
   std::optional<Time> described_at;
+  std::optional<Time> resumed_at;  // When it was seen again after a hole, while it was at work.
   GroupState state = GroupState::kUnknown;
   std::vector<TrackedMember> members;  // By id.
   std::int64_t lineages = 0;

@@ -10,6 +10,7 @@
 #include "rules/past/recall.h"
 #include "rules/signals/brokers.h"
 #include "rules/signals/log.h"
+#include "rules/signals/membership.h"
 #include "rules/signals/signals.h"
 #include "rules/signals/successors.h"
 #include "rules/signals/trend.h"
@@ -135,6 +136,7 @@ Storm JudgeGroups(RuleState& state, const Cycle& cycle, Report& report) {
       if (std::ranges::binary_search(storm.groups, memory->name))
         YieldToStorm(*findings, memory->alerts);
       UpdateAlerts(memory->alerts, *findings, cycle, report.alerts);
+      all_known = all_known && !MayHideLoop(cycle, memory->membership);
     } else {
       HoldAlerts(memory->alerts, report.alerts);
       all_known = false;

@@ -3,6 +3,7 @@
 #include "rules/explain/explain.h"
 #include "rules/incidents/finding_sink.h"
 #include "rules/incidents/onset.h"
+#include "rules/signals/membership.h"
 #include "rules/signals/successors.h"
 #include "rules/verdict.h"
 
@@ -85,13 +86,16 @@ void ExamineTopic(const GroupFacts& group, const TopicFacts& topic, Findings& fi
 }
 
 std::optional<StormWitness> ExamineLoop(const GroupFacts& group, FindingSink& out) {
-  const Loop loop = DetectLoop(group, out.settings(kRebalanceLoop));
+  Loop loop = DetectLoop(group, out.settings(kRebalanceLoop));
+  if (loop.condition == Condition::kClear && MayHideLoop(group.cycle, group.membership())) {
+    loop.condition = Condition::kUnknown;
+  }
   const Cause cause = loop.times.empty() ? Cause::kUnknown : CauseOf(group, loop);
   if (Finding* finding =
           out.Add(kRebalanceLoop, loop, [&] { return Explain(group, loop, cause); })) {
     finding->severity = loop.harmful ? Severity::kCritical : Severity::kWarning;
     finding->worsening = loop.worsening;
-    finding->since = loop.times.front();
+    if (!loop.times.empty()) finding->since = loop.times.front();
   }
   const bool looping = cause == Cause::kSessionTimeout || cause == Cause::kCoordinator;
   if (!looping && group.group.members.empty()) return std::nullopt;

@@ -171,6 +171,10 @@ class Tracker {
   void Poll(bool first) {
     const Time at = *group_.described_at;
     const Duration observed = cycle_.Observed(state_.described_at, at);
+    if (!first && observed == Duration{} &&
+        !(state_.members.empty() && state_.departures.empty())) {
+      state_.resumed_at = at;
+    }
     const bool was_rebalancing = IsRebalancing(state_.state);
     const bool rebalancing = IsRebalancing(group_.state);
     const std::int64_t departures = state_.history.departures;

@@ -14,6 +14,11 @@ Duration HorizonOf(const Cycle& cycle, const MembershipState& state);
 // Likewise, for a loop that ends with that departure, or has none.
 Duration HorizonOf(const Cycle& cycle, const Departure* last);
 
+// Whether the group was out of sight so lately that a loop may not have shown again yet.
+inline bool MayHideLoop(const Cycle& cycle, const MembershipState& state) {
+  return state.resumed_at && cycle.now() - *state.resumed_at < cycle.Of(kLoopShowsWithin);
+}
+
 // When the member was handed a partition that it still has, as far as the timeline reaches.
 std::optional<Time> OwnedSince(const MembershipHistory& history, const Member& member,
                                const Name& topic, PartitionId partition);

@@ -61,7 +61,12 @@ def site(tmp_path_factory):
             f"sasl.jaas.config={LOGIN.format('username=me password')}\n"
         )
         flags = ["--brokers", kafka.address("SASL"), "--command-config", client, *FAST]
-        config = {"overrides": [{"group": "/(buried|first)/", "labels": {"team": "$1"}}]}
+        config = {
+            "overrides": [
+                {"group": "/(buried|first)/", "labels": {"team": "$1"}},
+                {"group": "worsening", "expect": "always"},
+            ]
+        }
         watch = enter(Lagwatch(folder, *flags, config=config))
         yield SimpleNamespace(**locals())
 

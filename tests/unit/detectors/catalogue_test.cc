@@ -20,6 +20,7 @@ struct Cluster {
 
   void SetLayout(const PartitionLayout& layout) {
     sim.tamper = [layout](Snapshot& snapshot) {
+      if (snapshot.topics.empty()) return;
       SharedArray<PartitionLayout>& all = snapshot.topics.at(0).layout;
       all = SharedArray(std::vector(all.size(), layout));
     };
@@ -139,6 +140,24 @@ TEST_P(Catalogue, FiresAndExplainsItself) {
       explanation.summary + " " + explanation.evidence + " " + explanation.advice;
   EXPECT_THAT(text, Not(ContainsRegex("[Ff]loor|[Ww]indow")));
   EXPECT_THAT(text, Not(HasSubstr("{}")));
+}
+
+TEST_P(Catalogue, AnOutageDoesNotEndItOnlyForItToFireAgain) {
+  const AlertKind kind = GetParam().kind;
+  for (const bool of_kafka : {true, false}) {
+    for (const Duration lasting : {15min, 60min}) {
+      Cluster cluster;
+      Simulation& sim = cluster.sim;
+      std::ranges::find(kIncidents, kind, &Incident::kind)->begin(cluster);
+      ASSERT_NE(RunUntilItFires(sim, kind), nullptr);
+      const auto fired = [&] { return std::ranges::count(sim.alerts(), kind, &Alert::kind); };
+      const auto before = fired();
+      const Duration soon = sim.now() - sim.began() + 1min;
+      of_kafka ? sim.KafkaDownAt(soon, lasting, false) : sim.LagwatchDownAt(soon, lasting);
+      sim.Run(lasting + 20min);
+      EXPECT_EQ(fired(), before) << testing::PrintToString(sim);
+    }
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Every, Catalogue,

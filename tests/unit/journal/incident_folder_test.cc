@@ -13,6 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 using testing::ElementsAre;
+using testing::Field;
 using testing::HasSubstr;
 using testing::Key;
 using testing::SizeIs;
@@ -101,6 +102,26 @@ TEST(IncidentFile, AnyFlippedOrMissingByteIsRefused) {
     EXPECT_THROW(UnpackIncident(bytes.substr(0, i)), JournalError) << i;
   }
   EXPECT_THROW(UnpackIncident(PackIncident({.id = FilesOf(1).begin()->first})), JournalError);
+}
+
+// From the post-mortem test: a rollout, a stuck record, a restart of lagwatch, and a fix.
+TEST(IncidentFile, Version1OpensWhole) {
+  std::ifstream in("tests/samples/incident-v1.lwi", std::ios::binary);
+  const Incident incident = UnpackIncident({std::istreambuf_iterator(in), {}});
+  EXPECT_EQ(incident.id, "20261231T074527Z-5a066c65ff");
+  EXPECT_EQ(incident.group, Name("billing"));
+  EXPECT_EQ(incident.ending, Ending::kResolved);
+  EXPECT_EQ(std::chrono::round<std::chrono::seconds>(incident.seen_at - incident.onset), 40s);
+  EXPECT_THAT(incident.alerts,
+              ElementsAre(Field(&IncidentAlert::kind, AlertKind::kPartitionStuck)));
+  EXPECT_EQ(LeadingCauseOf(incident).explanation.cause, "poison_record");
+  EXPECT_THAT(incident.partitions, ElementsAre(Field(&IncidentPartition::committed, 440)));
+  EXPECT_THAT(incident.members, SizeIs(2));
+  EXPECT_THAT(incident.events, SizeIs(7));
+  EXPECT_THAT(incident.rollouts, ElementsAre(Field(&Rollout::members, 2)));
+  EXPECT_EQ(incident.peak_lag, 430);
+  EXPECT_THAT(incident.samples, testing::Contains(Field(&IncidentSample::lag, 430)));
+  EXPECT_THAT(incident.gaps, SizeIs(1));
 }
 
 }  // namespace

@@ -68,6 +68,18 @@ TEST(Standstill, HoldsThroughAnOutageOfKafka) {
   }
 }
 
+TEST(Loop, ThatEndsInAnOutageResolvesOnceTheGroupHasBeenSeenQuiet) {
+  Simulation sim;
+  sim.Topic("orders");
+  SimGroup& group = sim.Group("billing");
+  for (Duration at = 20min; at < 1h; at += 3min) {
+    sim.At(at, [&] { group.Restart(0, PodExit::kError, 30s); });
+  }
+  sim.LagwatchDownAt(59min, 16min).Run(84min);
+  EXPECT_THAT(sim.firing(), ElementsAre(testing::StartsWith("KafkaConsumerRebalanceLoop")));
+  EXPECT_THAT(sim.Run(2min).firing(), testing::IsEmpty());
+}
+
 TEST(Standstill, AnAbortedTailIsNoPage) {
   Simulation sim;
   SimTopic& topic = sim.Topic("orders", {.partitions = 1, .transactional = true});
