@@ -82,7 +82,7 @@ paths:
       - name: sort
         in: query
         description: By what.
-        schema: {enum: [verdict, name, lag, lag_seconds, members, rebalances]}
+        schema: {enum: [verdict, name, lag, waiting, lag_seconds, members, rebalances]}
       - name: order
         in: query
         description: Which way.
@@ -305,6 +305,9 @@ components:
           description: The age of the oldest unread record.
         lag_seconds_lower_bound: {type: boolean, description: The true age is at least that.}
         show_record_command: {type: [string, 'null']}
+    Waiting:
+      type: [integer, 'null']
+      description: The lag, and the records of partitions whose first commit is overdue.
     Sample:
       type: object
       additionalProperties: false
@@ -325,11 +328,12 @@ components:
         catch_up_seconds, members_needed, commit_gap_seconds, commit_age_seconds, progress_age_seconds, caught_up, stands,
         stuck_seconds, retention_headroom_seconds,
         lost_records, skipped_records, rewound_records, history, gaps, partitions, delay_seconds,
-        scalable_delay_seconds]
+        scalable_delay_seconds, waiting]
       properties:
         name: {type: string}
         abandoned: {type: boolean, description: The live group no longer reads it.}
         lag: {type: [integer, 'null'], description: In records.}
+        waiting: {$ref: '#/components/schemas/Waiting'}
         lag_seconds:
           type: [number, 'null']
           description: The age of the oldest unread record.
@@ -388,7 +392,7 @@ components:
       required: [name, verdict, reason, expect, state, protocol, lag, lag_seconds, lag_seconds_lower_bound,
         rebalances, at, coordinator, assignor, generation, rebalancing_seconds, departures, idle_members,
         offsets_expire_at, commits_known, commits_read_at, tailed, alerts, topics, members, timeline,
-        dropped_events, labels]
+        dropped_events, labels, waiting]
       properties:
         name: {type: string}
         verdict:
@@ -400,6 +404,7 @@ components:
         state: {type: string}
         protocol: {enum: [unknown, classic, consumer, simple]}
         lag: {type: [integer, 'null'], description: In records.}
+        waiting: {$ref: '#/components/schemas/Waiting'}
         lag_seconds:
           type: [number, 'null']
           description: The age of the oldest unread record.
@@ -447,7 +452,7 @@ components:
       type: object
       additionalProperties: false
       required: [name, verdict, reason, expect, state, protocol, lag, lag_seconds, lag_seconds_lower_bound,
-        rebalances, members, alerts, topics, sparkline, labels]
+        rebalances, members, alerts, topics, sparkline, labels, waiting]
       properties:
         name: {type: string}
         verdict:
@@ -459,6 +464,7 @@ components:
         state: {type: string}
         protocol: {enum: [unknown, classic, consumer, simple]}
         lag: {type: [integer, 'null'], description: In records.}
+        waiting: {$ref: '#/components/schemas/Waiting'}
         lag_seconds:
           type: [number, 'null']
           description: The age of the oldest unread record.

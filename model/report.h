@@ -100,6 +100,7 @@ struct GroupTopicReport {
   bool stands = false;     // Records have waited on a partition for well over the rhythm.
   std::optional<Duration> progress_age;  // Since a commit moved on, if one is known to have.
   std::optional<std::int64_t> lag;       // Summed over the partitions where it is known.
+  std::optional<std::int64_t> waiting;   // The lag, and the records of partitions with no commit.
   std::vector<Offset> ends_then;         // For LagOf. Empty unless the commits are known late.
   std::optional<Age> age;                // Of the oldest unread record. A bound is not exported.
   std::optional<Lateness> lateness;

@@ -25,6 +25,7 @@ void ListPartitions(const GroupFacts& group, const TopicFacts& topic, GroupTopic
                           .age = partition.age});
       if (!partition.commit->committed) {
         own.backlog = RecordsIn(partition);
+        report.waiting = report.waiting.value_or(0) + *own.backlog;
       } else if (partition.commit->past_end ||
                  partition.commit->lost_up_to > partition.commit->offset) {
         own.backlog = partition.backlog;
@@ -78,6 +79,7 @@ GroupTopicReport ReportOf(const GroupFacts& group, const TopicFacts& topic) {
         report.lag = report.lag.value_or(0) + *lag;
     }
   }
+  report.waiting = report.lag;
   ListPartitions(group, topic, report);
   NoteProgress(group, topic, report);
   if (memory.committed_at) {

@@ -102,6 +102,7 @@ Json TopicView(const Publication& latest, const Group& group, const GroupReport&
   view["name"] = Show(report.name);
   view["abandoned"] = report.abandoned;
   PutLag(view, report.lag, report.age);
+  view["waiting"] = Show(report.waiting);
   view["delay_seconds"] = report.lateness ? Show(report.lateness->delay) : Json();
   view["scalable_delay_seconds"] = report.lateness ? Show(report.lateness->scalable) : Json();
   view["input_rate"] = Show(report.input_rate);

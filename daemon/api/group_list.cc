@@ -15,9 +15,17 @@ namespace {
 constexpr std::size_t kSparklinePoints = 31;
 constexpr int kSparklineStepsPerWindow = 5;
 
-enum class SortKey : std::uint8_t { kVerdict, kName, kLag, kLagSeconds, kMembers, kRebalances };
+enum class SortKey : std::uint8_t {
+  kVerdict,
+  kName,
+  kLag,
+  kWaiting,
+  kLagSeconds,
+  kMembers,
+  kRebalances
+};
 constexpr auto kSortKeys = std::to_array<std::string_view>(
-    {"verdict", "name", "lag", "lag_seconds", "members", "rebalances"});
+    {"verdict", "name", "lag", "waiting", "lag_seconds", "members", "rebalances"});
 constexpr auto kOrders = std::to_array<std::string_view>({"asc", "desc"});
 
 struct Row {
@@ -39,6 +47,8 @@ std::optional<std::int64_t> SortValue(const Row& row, SortKey key) {
       return 0;
     case SortKey::kLag:
       return row.totals.lag;
+    case SortKey::kWaiting:
+      return row.totals.waiting;
     case SortKey::kLagSeconds:
       return row.totals.age ? std::optional(row.totals.age->value.count()) : std::nullopt;
     case SortKey::kMembers:
@@ -120,6 +130,7 @@ Json GroupHeadView(const Group& group, const GroupReport& report) {
   }
   const GroupTotals totals = TotalsOf(report);
   PutLag(view, totals.lag, totals.age);
+  view["waiting"] = Show(totals.waiting);
   view["rebalances"] = report.membership.rebalances;
   return view;
 }

@@ -10,6 +10,7 @@ GroupTotals TotalsOf(const GroupReport& group) {
   for (const GroupTopicReport& topic : group.topics) {
     if (topic.abandoned) continue;
     if (topic.lag) totals.lag = totals.lag.value_or(0) + *topic.lag;
+    if (topic.waiting) totals.waiting = totals.waiting.value_or(0) + *topic.waiting;
     if (!topic.age) continue;
     bound = bound || topic.age->lower_bound;
     if (!totals.age || topic.age->value > totals.age->value) totals.age = topic.age;
@@ -31,7 +32,7 @@ std::vector<std::optional<std::int64_t>> SparklineOf(const GroupReport& group, T
       point = point.value_or(0) + std::prev(after)->lag;
     }
   }
-  if (points > 0) line.back() = TotalsOf(group).lag;
+  if (points > 0) line.back() = TotalsOf(group).waiting;
   return line;
 }
 

@@ -11,13 +11,14 @@
 namespace lagwatch::api {
 
 struct GroupTotals {
-  std::optional<std::int64_t> lag;  // Summed over the topics where it is known.
-  std::optional<Age> age;           // The oldest. A bound if any topic's age may be greater.
+  std::optional<std::int64_t> lag;      // Summed over the topics where it is known.
+  std::optional<std::int64_t> waiting;  // Likewise.
+  std::optional<Age> age;               // The oldest. A bound if any topic's age may be greater.
 };
 
 GroupTotals TotalsOf(const GroupReport& group);
 
-// The total lag at `points` times, `step` apart and ending `now`. Unknown before its history.
+// The records waiting at `points` times, `step` apart and ending `now`. Unknown before its history.
 std::vector<std::optional<std::int64_t>> SparklineOf(const GroupReport& group, Time now,
                                                      Duration step, std::size_t points);
 

@@ -55,8 +55,8 @@ void RecordSample(const Cycle& cycle, const Topics& topics, Time from, Incident&
   if (topics.empty() || !group.commits_at || !cycle.snapshot.metadata_at) return;
   IncidentSample sample = {.at = cycle.now()};
   for (const GroupTopicReport* topic : topics) {
-    if (!topic->lag && !topic->lateness) return;
-    sample.lag += topic->lag.value_or(0);
+    if (!topic->waiting && !topic->lateness) return;
+    sample.lag += topic->waiting.value_or(0);
     if (topic->lateness) sample.delay = std::max(sample.delay, topic->lateness->delay);
   }
   std::vector<IncidentSample>& samples = incident.samples;

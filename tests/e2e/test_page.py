@@ -79,6 +79,10 @@ def busy(site):
     bury_a_record(kafka)
     site.enter(Traffic(kafka.brokers)).rates = {topic: [10] * 4 for topic in topics}
     kafka.commit_many([f"old-{number:03}" for number in range(120)], "other", {0: 0})
+    # Members that a group has when it is first seen did not join, as far as lagwatch knows.
+    for group in ("buried", "static"):
+        kafka.commit_many([group], group, {1: 0})
+    eventually(lambda: site.watch.api("groups?verdict=dormant")["total"] == 122)
 
     def join(group, settings=None, topics=None, **how):
         behaviour = Behaviour(group, topics or [group], settings or {}, **how)
@@ -117,6 +121,17 @@ def test_the_command_prints_the_stuck_record_on_a_secured_cluster(busy, browser,
     words[words.index("client.properties")] = busy.client
     printed = busy.kafka.tool("org.apache.kafka.tools.consumer.ConsoleConsumer", *words)
     assert printed.splitlines()[-1] == "the-bad-record"
+
+
+def test_records_behind_a_stuck_first_one_count_though_they_are_no_lag(busy, browser):
+    least = busy.kafka.end_offset("first") - 30
+    (row,) = busy.watch.api("groups?search=first&sort=waiting")["groups"]
+    assert row["lag"] < 100 < least < row["waiting"] == row["sparkline"][-1]
+    (incident,) = busy.watch.api("incidents?group=first")["incidents"]
+    assert incident["peak_lag"] > least
+    browser.open(busy.watch.url + "/#/group/first")
+    browser.await_text(", no commit")
+    assert int(re.search(r"Records waiting\s+([\d,]+)", browser.text())[1].replace(",", "")) > least
 
 
 @pytest.mark.parametrize("group", ["buried", "static"])

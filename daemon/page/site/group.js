@@ -24,19 +24,20 @@ const PROBLEMS = {
 const toneOf = ({ problem }) => problem && PROBLEMS[problem][0];
 
 function partitionsPart(topic) {
-  const top = Math.max(100, ...topic.partitions.map((p) => p.lag ?? 0));
+  const waiting = (p) => p.lag ?? p.backlog ?? 0;
+  const top = Math.max(100, ...topic.partitions.map(waiting));
   const bar = (p) => {
     const node = el("div", { class: "bar" });
-    node.style.width = `${(100 * (p.lag ?? 0)) / top}%`;
+    node.style.width = `${(100 * waiting(p)) / top}%`;
     return node;
   };
   const many = topic.partitions.length > MOST_ROWS;
-  const rows = topic.partitions.toSorted((a, b) => !!b.problem - !!a.problem || (many ? b.lag - a.lag : 0));
+  const rows = topic.partitions.toSorted((a, b) => !!b.problem - !!a.problem || (many ? waiting(b) - waiting(a) : 0));
   return [
     table(`Partitions of ${shown(topic.name)}`, [
       ["Partition", (p) => [`${p.partition} `, p.problem && badge(toneOf(p), words(p.problem))], "fit"],
       ["Behind", behind, "number"],
-      ["Records", (p) => (p.committed_offset == null ? "no commit" : count(p.lag)), "number"],
+      ["Records", (p) => (p.committed_offset != null ? count(p.lag) : p.backlog ? `${count(p.backlog)}, no commit` : "no commit"), "number"],
       ["Share of lag", bar, "wide"],
       ["Committed", (p) => count(p.committed_offset), "number wide"],
       ["End", (p) => count(p.end_offset), "number wide"],
@@ -62,7 +63,7 @@ function topicView() {
     update(topic, rebalances) {
       fill(head, el("h2", {}, `Topic ${shown(topic.name)}`, topic.abandoned && " (no longer read)"), facts([
         ["Behind", behind(topic)],
-        ["Records waiting", count(topic.lag)],
+        ["Records waiting", count(topic.waiting)],
         ["Written a second", count(topic.input_rate)],
         ["Read a second", count(topic.consume_rate)],
         ["Caught up in", duration(topic.catch_up_seconds)],

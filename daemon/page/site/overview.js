@@ -10,7 +10,7 @@ const COLUMNS = [
   ["Verdict", (g) => badge(g.verdict), "fit", "verdict"],
   ["Group", (g) => groupLink(g.name), "", "name"],
   ["Behind", behind, "number", "lag_seconds"],
-  ["Records", (g) => count(g.lag), "number", "lag"],
+  ["Records", (g) => count(g.waiting), "number", "waiting"],
   ["Trend", (g) => sparkline(g.sparkline), "wide"],
   ["State", (g) => g.state, "wide"],
   ["Members", (g) => count(g.members), "number wide", "members"],
