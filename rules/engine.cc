@@ -7,6 +7,7 @@
 #include "rules/group_rules.h"
 #include "rules/incidents/adoption.h"
 #include "rules/incidents/alerts.h"
+#include "rules/incidents/reported.h"
 #include "rules/past/recall.h"
 #include "rules/signals/brokers.h"
 #include "rules/signals/log.h"

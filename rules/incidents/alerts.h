@@ -5,7 +5,6 @@
 // when its symptom has and, if it is about progress, the group has recovered.
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "rules/cycle.h"
@@ -22,13 +21,6 @@ void HoldAlerts(const std::vector<AlertMemory>& alerts, std::vector<Alert>& out)
 
 // Adds the firing alerts to `out` as resolved, for when their subject is gone.
 void ResolveAlerts(std::vector<AlertMemory> alerts, Time now, std::vector<Alert>& out);
-
-// Keeps `resolved` to the alerts that have lately ended, given all of this cycle's.
-void RememberResolved(const Cycle& cycle, std::span<const Alert> alerts,
-                      std::vector<Alert>& resolved);
-
-// Marks those of a report's alerts that only repeat a graver one.
-void MarkOutranked(std::vector<Alert>& alerts);
 
 // Marks the firing alerts as unconfirmed, until UpdateAlerts sees that they still hold.
 void DoubtAlerts(std::vector<AlertMemory>& alerts);
