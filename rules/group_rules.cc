@@ -22,7 +22,12 @@ void ExamineStandstill(const GroupFacts& group, const TopicFacts& topic, Finding
   Finding* finding = out.Add(slow ? kLagGrowing : kPartitionStuck,
                              stopped ? Condition::kLingering : standstill.condition, {},
                              [&] { return Explain(group, topic, standstill, cause); });
-  if (finding != nullptr && standstill.maybe_aborted) finding->severity = Severity::kWarning;
+  if (finding == nullptr) return;
+  if (standstill.maybe_aborted) finding->severity = Severity::kWarning;
+  // A partition that waits its turn shows that the group is slow. Why is the decline's question.
+  if (slow && finding->explanation) {
+    finding->explanation->cause = ToString(CauseOf(group, topic, Decline{}).cause);
+  }
 }
 
 void ExamineDecline(const GroupFacts& group, const TopicFacts& topic, FindingSink& out) {

@@ -98,6 +98,18 @@ TEST(Decline, KeepsItsClockWhenItTurnsIntoAStandstill) {
   EXPECT_THAT(sim.Run(2h), FirstAlert(Within(1h, 1h + 15min)));
 }
 
+TEST(Decline, NamesTheCauseOfPartitionsThatWaitLongForTheirTurn) {
+  Simulation sim;
+  sim.Topic("orders", {.partitions = 4, .records_per_second = 3}).RateAt(1h, 14);
+  SimGroup& group =
+      sim.Group("billing", {.members = 2, .speed = 4, .batch_size = 500, .fetch_size = 500});
+  sim.Run(1h);
+  // A fetch brings what waits, so the turns lengthen with the backlog.
+  sim.Every(10min, [&] { group.spec.fetch_size += 500; });
+  EXPECT_THAT(sim.Run(90min).firing(), Contains("KafkaLagGrowing:input_surge"))
+      << testing::PrintToString(sim);
+}
+
 TEST(Standstill, KeepsItsCauseWhileItsBacklogIsDrained) {
   Simulation sim;
   sim.Topic("orders", {.partitions = 6});
