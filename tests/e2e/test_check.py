@@ -68,7 +68,11 @@ def test_it_names_what_is_under_way_from_the_past_alone(world):
 
 def test_a_named_group_has_a_past_too(world):
     found = side_by_side(world, "--group hung", "--group looping")
-    assert [(one["exit_code"], one["watched_seconds"] < 15) for one in found] == [(2, True)] * 2
+    firing = [{a["name"] for a in one["alerts"] if a["state"] == "firing"} for one in found]
+    assert firing == [{"KafkaPartitionStuck"}, {"KafkaConsumerRebalanceLoop"}], found
+    # A loop is a warning until its partition has stood for long enough.
+    assert [one["exit_code"] for one in found] in ([2, 1], [2, 2])
+    assert all(one["watched_seconds"] < 15 for one in found)
 
 
 def test_a_named_group_passes_only_with_proof(world):
