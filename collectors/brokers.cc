@@ -1,5 +1,8 @@
 #include "collectors/brokers.h"
 
+#include <ranges>
+#include <set>
+
 #include "model/phrase.h"
 
 namespace lagwatch {
@@ -9,13 +12,14 @@ using namespace std::chrono_literals;
 void Brokers::Ask() {
   if (known_to_client_ && read_at_ >= context_.began) return;
   const std::optional<BrokerId> quickest = calls_.Quickest();
-  if (context_.options.scoped() && known_to_client_) {
-    if (quickest) AskForBrokersAlone(*quickest);
+  const bool narrow = context_.options.scoped() && known_to_client_;
+  if (const std::optional<Name> topic = narrow ? topics_.AnyDescribable() : std::nullopt) {
+    if (quickest) AskAbout(*topic, *quickest);
     if (quickest && IsFresh()) return;
-    for (const Broker& broker : brokers_) AskForBrokersAlone(broker.id);
+    for (const Broker& broker : brokers_) AskAbout(*topic, broker.id);
     // If they have all been replaced, librdkafka has bootstrapped again and knows a new one.
     const BrokerId any = rd_kafka_controllerid(calls_.client().get(), 0);
-    if (any >= 0) AskForBrokersAlone(any);
+    if (any >= 0) AskAbout(*topic, any);
     return;
   }
   // librdkafka picks the broker for all topics by itself. So while one lags and another does not,
@@ -33,10 +37,10 @@ void Brokers::AskAnyBroker(Duration timeout) {
       Fact::kMetadata, [this, scoped, timeout, clock = context_.options.clock](rd_kafka_t* handle) {
         const Time asked_at = clock();
         const rd_kafka_metadata_t* reply = nullptr;
-        // Only a new client may ask for the "locally known" topics, since it knows none. That turns
-        // auto-creation on, and would bring a deleted topic back.
-        const rd_kafka_resp_err_t error = rd_kafka_metadata(handle, scoped ? 0 : 1, nullptr, &reply,
-                                                            static_cast<int>(timeout.count()));
+        // Asking for the "locally known" topics turns auto-creation on, and would bring a deleted
+        // topic back.
+        const rd_kafka_resp_err_t error = rd_kafka_metadata(
+            handle, /*all_topics=*/1, nullptr, &reply, static_cast<int>(timeout.count()));
         std::shared_ptr<const rd_kafka_metadata_t> metadata;
         if (error == RD_KAFKA_RESP_ERR_NO_ERROR) metadata.reset(reply, rd_kafka_metadata_destroy);
         return [this, scoped, error, metadata, asked_at, answered_at = clock()] {
@@ -47,37 +51,61 @@ void Brokers::AskAnyBroker(Duration timeout) {
           std::vector<Broker> brokers;
           for (const auto& broker : std::span(metadata->brokers, metadata->broker_cnt)) {
             brokers.push_back({.id = broker.id, .host = broker.host, .port = broker.port});
+            addresses_[broker.id] = brokers.back();
           }
           // A call that has waited out an outage was sent only when that ended.
           const Time at = std::max(
               asked_at, answered_at - calls_.patience() - (3 * calls_.TimeOf(Fact::kMetadata)));
-          if (Take(std::move(brokers), at) && !scoped) listener_.all_topics(*metadata, at);
+          if (Take(std::move(brokers), at) && !scoped) topics_.TakeAll(*metadata, at);
         };
       });
 }
 
-// It names no topic, so no right is needed and none is denied.
-void Brokers::AskForBrokersAlone(BrokerId broker) {
+// Metadata for one topic, which also tells the client which brokers there are. DescribeCluster
+// needs no topic, but crashes on a reply that lists no broker.
+void Brokers::AskAbout(const Name& topic, BrokerId broker) {
   if (!calls_.IsFree(broker, Fact::kMetadata)) return;
   const auto take = [this](rd_kafka_event_t* reply, Time at) {
-    std::size_t count = 0;
-    const auto** nodes =
-        rd_kafka_DescribeCluster_result_nodes(rd_kafka_event_DescribeCluster_result(reply), &count);
-    std::vector<Broker> brokers;
-    for (const rd_kafka_Node_t* node : std::span(nodes, count)) {
-      brokers.push_back({.id = rd_kafka_Node_id(node),
-                         .host = rd_kafka_Node_host(node),
-                         .port = rd_kafka_Node_port(node)});
-    }
-    Take(std::move(brokers), at);
+    for (const auto* description : DescriptionsOf(reply)) NoteAddresses(description);
+    TakeLearned(at);
     return RD_KAFKA_RESP_ERR_NO_ERROR;
   };
   calls_.Add(broker, {.fact = Fact::kMetadata,
-                      .op = RD_KAFKA_ADMIN_OP_DESCRIBECLUSTER,
-                      .send = rd_kafka_DescribeCluster,
+                      .op = RD_KAFKA_ADMIN_OP_DESCRIBETOPICS,
+                      .send = DescribeTopics({topic}),
                       .handle = take,
                       .refused = [this](rd_kafka_resp_err_t error) { error_ = error; },
                       .collector = "metadata"});
+}
+
+void Brokers::NoteAddresses(const rd_kafka_TopicDescription_t* description) {
+  std::size_t count = 0;
+  const auto** partitions = rd_kafka_TopicDescription_partitions(description, &count);
+  for (const auto* partition : std::span(partitions, count)) {
+    std::size_t nodes = 0;
+    const auto** replicas = rd_kafka_TopicPartitionInfo_replicas(partition, &nodes);
+    for (const rd_kafka_Node_t* node : std::span(replicas, nodes)) {
+      const char* host = rd_kafka_Node_host(node);
+      if (host == nullptr) continue;  // It is down.
+      const BrokerId id = rd_kafka_Node_id(node);
+      addresses_[id] = {.id = id, .host = host, .port = rd_kafka_Node_port(node)};
+    }
+  }
+}
+
+// The client tells only the ids. A newcomer that holds no part of the topic costs a full listing.
+void Brokers::TakeLearned(Time at) {
+  rd_kafka_t* handle = calls_.client().get();
+  std::size_t count = 0;
+  BrokerId* learned = rd_kafka_brokers_learned_ids(handle, &count);
+  const std::set<BrokerId> ids(learned, learned + count);
+  rd_kafka_mem_free(handle, learned);
+  std::erase_if(addresses_, [&](const auto& entry) { return !ids.contains(entry.first); });
+  if (addresses_.size() < ids.size() && calls_.Running(Fact::kMetadata).empty()) {
+    AskAnyBroker(calls_.client().timeout());
+  }
+  const auto brokers = std::views::values(addresses_);
+  Take({brokers.begin(), brokers.end()}, at);
 }
 
 bool Brokers::Take(std::vector<Broker> brokers, Time at) {
@@ -88,7 +116,7 @@ bool Brokers::Take(std::vector<Broker> brokers, Time at) {
   if (char* text = rd_kafka_clusterid(handle, 0)) {
     const std::string before = std::exchange(cluster_id_, text);
     rd_kafka_mem_free(handle, text);
-    if (!before.empty() && before != cluster_id_) listener_.other_cluster();
+    if (!before.empty() && before != cluster_id_) other_cluster_();
   }
   std::ranges::sort(brokers, {}, &Broker::id);
   brokers_ = std::move(brokers);

@@ -6,18 +6,18 @@
 #include <vector>
 
 #include "collectors/calls.h"
+#include "collectors/topics.h"
 
 namespace lagwatch {
 
 class Brokers {
  public:
-  struct Listener {
-    std::function<void()> other_cluster;  // Another one answers at the same address.
-    std::function<void(const rd_kafka_metadata_t&, Time asked_at)> all_topics;
-  };
-
-  Brokers(Context& context, Calls& calls, Listener listener)
-      : context_(context), calls_(calls), listener_(std::move(listener)) {}
+  // `other_cluster` hears when another one answers at the same address.
+  Brokers(Context& context, Calls& calls, Topics& topics, std::function<void()> other_cluster)
+      : context_(context),
+        calls_(calls),
+        topics_(topics),
+        other_cluster_(std::move(other_cluster)) {}
 
   // Does nothing once this poll has had its answer, or while one is on its way.
   void Ask();
@@ -36,16 +36,20 @@ class Brokers {
 
  private:
   void AskAnyBroker(Duration timeout);
-  void AskForBrokersAlone(BrokerId broker);
+  void AskAbout(const Name& topic, BrokerId broker);
+  void NoteAddresses(const rd_kafka_TopicDescription_t* description);
+  void TakeLearned(Time at);
   bool Take(std::vector<Broker> brokers, Time at);
   void NoteOutage();
   Duration NoteSlowness(const Broker& broker);
 
   Context& context_;
   Calls& calls_;
-  Listener listener_;
+  Topics& topics_;
+  std::function<void()> other_cluster_;
   std::string cluster_id_;
   std::vector<Broker> brokers_;
+  std::map<BrokerId, Broker> addresses_;  // From any reply, however late.
   std::optional<Time> read_at_;
   bool known_to_client_ = false;
   std::optional<rd_kafka_resp_err_t> error_;  // Since the last answer.

@@ -242,10 +242,7 @@ class Collector::Impl {
   Context context_;
   Calls calls_{context_, interrupted_};
   Topics topics_{context_, calls_};
-  Brokers brokers_{context_,
-                   calls_,
-                   {.other_cluster = [this] { ForgetCluster(); },
-                    .all_topics = std::bind_front(&Topics::TakeAll, &topics_)}};
+  Brokers brokers_{context_, calls_, topics_, [this] { ForgetCluster(); }};
   Groups groups_{context_, calls_, brokers_, topics_};
   AgeSearch ages_{context_, calls_, topics_};
   PastCollector past_{context_};

@@ -55,6 +55,24 @@ std::vector<PartitionLayout> LayoutOf(const rd_kafka_TopicDescription_t* descrip
 
 }  // namespace
 
+Call::Send DescribeTopics(std::vector<Name> topics) {
+  return [topics = std::move(topics)](auto* handle, auto* options, auto* queue) {
+    std::vector<const char*> names;
+    names.reserve(topics.size());
+    for (const Name& name : topics) names.push_back(name.c_str());
+    const Handle<rd_kafka_TopicCollection_t, rd_kafka_TopicCollection_destroy> collection(
+        rd_kafka_TopicCollection_of_topic_names(names.data(), names.size()));
+    rd_kafka_DescribeTopics(handle, collection.get(), options, queue);
+  };
+}
+
+std::span<const rd_kafka_TopicDescription_t*> DescriptionsOf(rd_kafka_event_t* reply) {
+  std::size_t count = 0;
+  const auto** topics =
+      rd_kafka_DescribeTopics_result_topics(rd_kafka_event_DescribeTopics_result(reply), &count);
+  return {topics, count};
+}
+
 void Topics::Clear() {
   topics_.clear();
 
@@ -154,33 +172,35 @@ void Topics::AskDescriptions() {
   if (!broker || !calls_.IsFree(*broker, Fact::kTopics)) return;
   std::vector<std::vector<Name>> chunks;
   for (const auto& [name, known] : topics_) {
-    // A scoped lagwatch never lists all topics, so this is where its layouts come from.
+    // A scoped lagwatch does not keep listing all topics, so this is where its layouts come from.
     if (!context_.options.scoped() && known.id_due > context_.began) continue;
     if (!known.description_denied.IsDue(context_)) continue;
     if (chunks.empty() || chunks.back().size() == kTopicsPerCall) chunks.emplace_back();
     chunks.back().push_back(known.topic.name);
   }
   const auto take = [this](rd_kafka_event_t* reply, Time) {
-    std::size_t count = 0;
-    const auto** topics =
-        rd_kafka_DescribeTopics_result_topics(rd_kafka_event_DescribeTopics_result(reply), &count);
-    for (const auto* description : std::span(topics, count)) TakeDescription(description);
+    for (const auto* description : DescriptionsOf(reply)) TakeDescription(description);
     return RD_KAFKA_RESP_ERR_NO_ERROR;
   };
   for (std::vector<Name>& chunk : chunks) {
-    auto send = [chunk = std::move(chunk)](auto* handle, auto* options, auto* queue) {
-      std::vector<const char*> names;
-      for (const Name& name : chunk) names.push_back(name.c_str());
-      const Handle<rd_kafka_TopicCollection_t, rd_kafka_TopicCollection_destroy> topics(
-          rd_kafka_TopicCollection_of_topic_names(names.data(), names.size()));
-      rd_kafka_DescribeTopics(handle, topics.get(), options, queue);
-    };
     calls_.Add(*broker, {.fact = Fact::kTopics,
                          .op = RD_KAFKA_ADMIN_OP_DESCRIBETOPICS,
-                         .send = std::move(send),
+                         .send = DescribeTopics(std::move(chunk)),
                          .handle = take,
                          .collector = "topics"});
   }
+}
+
+std::optional<Name> Topics::AnyDescribable() const {
+  // It is spread over the most brokers, and may be named before it exists.
+  const Known* offsets = Find(kOffsetsTopic);
+  if (offsets != nullptr && offsets->described && !offsets->description_denied.refused()) {
+    return offsets->topic.name;
+  }
+  for (const auto& [name, known] : topics_) {
+    if (!known.topic.layout.empty()) return known.topic.name;
+  }
+  return std::nullopt;
 }
 
 std::optional<BrokerId> Topics::LeaderOf(std::string_view topic, PartitionId partition) const {

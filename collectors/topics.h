@@ -11,6 +11,10 @@
 
 namespace lagwatch {
 
+// The request, and what its reply holds.
+Call::Send DescribeTopics(std::vector<Name> topics);
+std::span<const rd_kafka_TopicDescription_t*> DescriptionsOf(rd_kafka_event_t* reply);
+
 class Topics {
  public:
   Topics(Context& context, Calls& calls) : context_(context), calls_(calls) {}
@@ -22,6 +26,7 @@ class Topics {
   // sidecar or a shard needs to know. `whole` says that no group has yet to tell its own.
   void Choose(const std::set<Name>& read, bool whole);
   void AskDescriptions();
+  std::optional<Name> AnyDescribable() const;  // Asking about it will not be denied.
   std::optional<BrokerId> LeaderOf(std::string_view topic, PartitionId partition) const;
   // The ends of the offsets topic. Empty if it cannot be seen.
   std::span<const PartitionOffsets> OffsetsTopic() const;

@@ -107,8 +107,7 @@ def test_an_offsets_topic_that_grows_from_5_to_16_partitions(tmp_path):
         assert watches["whole"].value(UP) == 1
 
         before = committed(kafka)
-        # A clean stop of the last broker can crash a sidecar: see docs/architecture.md.
-        kafka.nodes[1].kill()
+        kafka.nodes[1].stop()
         kafka.start()
         eventually(lambda: all(new > before[group] for group, new in committed(kafka).items()), 90)
         # The broker also keeps each group on its old partition, where its member now expires.

@@ -125,10 +125,13 @@ class Kafka:
 
     def start(self) -> None:
         for node in self.ids:
-            command = [*JAVA, "-Xmx512m", *self.java, "-cp", jars(self.version), "kafka.Kafka"]
-            log = self.folder / f"node-{node}.log"
-            self.nodes[node] = Process([*command, self.configure(node)], log)
+            self.launch(node)
         self.await_brokers()
+
+    def launch(self, node: int) -> None:
+        command = [*JAVA, "-Xmx512m", *self.java, "-cp", jars(self.version), "kafka.Kafka"]
+        log = self.folder / f"node-{node}.log"
+        self.nodes[node] = Process([*command, self.configure(node)], log)
 
     def await_brokers(self) -> None:
         def all_up() -> bool:

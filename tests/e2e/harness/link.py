@@ -42,6 +42,8 @@ class Mode:
     dropped: set[int] = field(default_factory=set)
     # ListGroups gets the error of a coordinator that is loading. Any other closes its connection.
     refused: set[int] = field(default_factory=set)
+    # Metadata lists no broker, as for a moment while the last live one shuts down.
+    brokerless: bool = False
 
 
 @dataclass
@@ -155,6 +157,8 @@ class _Connection:
             else:
                 broker.write(request.frame)
                 reply = await self._answers.get()
+            if api == METADATA and mode.brokerless:
+                reply = _without_brokers(reply)
             self._replies.put_nowait((time.monotonic() + mode.delay, request, reply))
 
     async def _hear(self, broker: asyncio.StreamReader) -> None:
@@ -199,6 +203,15 @@ def _refusal(request: _Request) -> bytes:
     # From version 3, an empty list is a 1, and the header and the body end in tagged fields.
     body = b"\0" + body + b"\1\0" if request.version >= 3 else body + bytes(4)
     return struct.pack(">i", 4 + len(body)) + request.frame[8:12] + body
+
+
+def _without_brokers(reply: bytes) -> bytes:
+    """For a Metadata reply of version 9 or later, from a cluster of one broker that has no rack."""
+    at = 13  # Past the size, the correlation id, the header's tags and the throttle time.
+    assert reply[at] == 2, "a compact array's length is its count and 1"
+    port_at = at + 5 + reply[at + 5]
+    body = reply[4:at] + b"\1" + reply[port_at + 6 :]
+    return struct.pack(">i", len(body)) + body
 
 
 @functools.cache
