@@ -34,12 +34,22 @@ bool FailsAtOneRecord(const GroupFacts& group, const Loop& loop) {
   });
 }
 
+// While a coordinator does not answer, nobody sees its members fall silent. Once it is back, it
+// gives each a whole session before it drops them.
+bool TroubleHidesSilence(const GroupFacts& group, const Departure& gone) {
+  if (IsNearTrouble(group, gone.at, kTroubleHidesWithin)) return true;
+  const std::optional<Duration> session = SessionOf(gone, group.cycle);
+  if (!session || gone.announced) return false;
+  return std::ranges::any_of(group.membership().coordinator_troubles, [&](Time trouble) {
+    return gone.at > trouble && gone.at - trouble <= *session + group.cycle.options.interval;
+  });
+}
+
 Exit UsualExitOf(const GroupFacts& group, const Loop& loop) {
   std::map<Exit, int> votes;
   for (const Departure* gone : loop.failures) {
     const Exit exit = ExitOf(*gone, group.cycle);
-    // While a coordinator does not answer, nobody sees its members fall silent.
-    const bool unseen = exit == Exit::kLeft && IsNearTrouble(group, gone->at, kTroubleHidesWithin);
+    const bool unseen = exit == Exit::kLeft && TroubleHidesSilence(group, *gone);
     ++votes[unseen ? Exit::kLost : exit];
   }
   // A tie goes to the later value, which took more evidence.

@@ -136,10 +136,14 @@ void MeasureSilence(const GroupView& view, Departure& gone) {
   if (waiting && !readable) gone.silence.reset();
 }
 
+std::optional<Duration> SessionOf(const Departure& gone, const Cycle& cycle) {
+  if (gone.member.session_timeout || !gone.consumer_protocol) return gone.member.session_timeout;
+  return cycle.snapshot.group_session_timeout;
+}
+
 Exit ExitOf(const Departure& gone, const Cycle& cycle) {
   const Duration interval = cycle.options.interval;
-  std::optional<Duration> session = gone.member.session_timeout;
-  if (!session && gone.consumer_protocol) session = cycle.snapshot.group_session_timeout;
+  const std::optional<Duration> session = SessionOf(gone, cycle);
   const Duration silence = gone.silence.value_or(Duration{});
   const Duration usual = gone.commit_gap.value_or(interval);
   const bool silent = silence >= std::max(Scaled(usual, kAllowedGaps), usual + interval) &&

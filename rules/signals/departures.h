@@ -22,6 +22,9 @@ void MeasureSilence(const GroupView& view, Departure& gone);
 
 Exit ExitOf(const Departure& gone, const Cycle& cycle);
 
+// Its session timeout. Under KIP-848 the broker sets that.
+std::optional<Duration> SessionOf(const Departure& gone, const Cycle& cycle);
+
 // Whether it lasted so short a time, or went in such a way, that it must have failed.
 bool HasFailed(const Departure& gone, const Cycle& cycle);
 
