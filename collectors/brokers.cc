@@ -95,11 +95,7 @@ void Brokers::NoteAddresses(const rd_kafka_TopicDescription_t* description) {
 
 // The client tells only the ids. A newcomer that holds no part of the topic costs a full listing.
 void Brokers::TakeLearned(Time at) {
-  rd_kafka_t* handle = calls_.client().get();
-  std::size_t count = 0;
-  BrokerId* learned = rd_kafka_brokers_learned_ids(handle, &count);
-  const std::set<BrokerId> ids(learned, learned + count);
-  rd_kafka_mem_free(handle, learned);
+  const std::set<BrokerId> ids = calls_.client().BrokerIds();
   std::erase_if(addresses_, [&](const auto& entry) { return !ids.contains(entry.first); });
   if (addresses_.size() < ids.size() && calls_.Running(Fact::kMetadata).empty()) {
     AskAnyBroker(calls_.client().timeout());
@@ -112,10 +108,8 @@ bool Brokers::Take(std::vector<Broker> brokers, Time at) {
   if (brokers.empty()) return false;
   known_to_client_ = true;
   if (at < read_at_) return false;
-  rd_kafka_t* handle = calls_.client().get();
-  if (char* text = rd_kafka_clusterid(handle, 0)) {
-    const std::string before = std::exchange(cluster_id_, text);
-    rd_kafka_mem_free(handle, text);
+  if (const std::optional<std::string> id = calls_.client().ClusterId()) {
+    const std::string before = std::exchange(cluster_id_, *id);
     if (!before.empty() && before != cluster_id_) other_cluster_();
   }
   std::ranges::sort(brokers, {}, &Broker::id);

@@ -151,6 +151,22 @@ void Client::Close(rd_kafka_t* handle) {
   rd_kafka_destroy_flags(handle, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
 }
 
+std::set<BrokerId> Client::BrokerIds() const {
+  std::size_t count = 0;
+  BrokerId* learned = rd_kafka_brokers_learned_ids(get(), &count);
+  std::set<BrokerId> ids(learned, learned + count);
+  rd_kafka_mem_free(get(), learned);
+  return ids;
+}
+
+std::optional<std::string> Client::ClusterId() const {
+  char* text = rd_kafka_clusterid(get(), 0);
+  if (text == nullptr) return std::nullopt;
+  std::string id = text;
+  rd_kafka_mem_free(get(), text);
+  return id;
+}
+
 Complaint Client::complaint() const {
   const std::scoped_lock lock(mutex_);
   return complaint_;

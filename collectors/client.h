@@ -6,6 +6,8 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <set>
 #include <span>
 #include <string>
 
@@ -60,6 +62,13 @@ class Client {
 
   // Serves the handle's callbacks. Call it now and then.
   void Poll() { rd_kafka_poll(get(), 0); }
+
+  // As of the last Metadata reply that it had.
+  std::set<BrokerId> BrokerIds() const;
+  std::optional<std::string> ClusterId() const;
+  // A reply listed no broker. It then drops them all, the bootstrap ones too, and may never connect
+  // again. A first reply sets the brokers before the id, so the id is read first.
+  bool IsStranded() const { return ClusterId() && BrokerIds().empty(); }
 
   // The most telling connection error since the last Forgive.
   Complaint complaint() const;

@@ -65,8 +65,8 @@ class Collector::Impl {
   const LookBackCounts& look_back_counts() const { return past_.counts(); }
 
  private:
-  // Makes a new client if there is none, if its credentials have changed on disk, or if it needs
-  // another group id.
+  // Makes a new client if there is none, if its credentials have changed on disk, if it needs
+  // another group id, or if it is stranded.
   bool Connect() {
     try {
       const Credentials credentials = LoadCredentials(context_.options.connection);
@@ -74,7 +74,8 @@ class Collector::Impl {
       // that group's coordinator: without end if that is denied, and a new cluster then creates its
       // offsets topic. So it borrows the name of a group that it may describe. It never joins.
       const std::string group_id = groups_.AllowedName(group_id_);
-      if (!calls_.connected() || credentials != credentials_ || group_id != group_id_) {
+      if (!calls_.connected() || credentials != credentials_ || group_id != group_id_ ||
+          calls_.client().IsStranded()) {
         Properties overrides;
         if (!group_id.empty()) overrides["group.id"] = group_id;
         calls_.Connect(std::make_unique<Client>(credentials, overrides, context_.options.log));

@@ -174,6 +174,8 @@ class OffsetsTail::Reader {
         error_.clear();
         Rest(TailState::kBehind);
       }
+      // That ends this client, and the next Drain starts another.
+      if (client.IsStranded()) positions_.clear();
     }
   }
 

@@ -13,27 +13,32 @@ LAG = "kafka_consumergroup_lag"
 def test_a_reply_that_lists_no_broker_is_outlived(tmp_path):
     groups = ("/g/", "g", "later")
     with ExitStack() as stack:
-        kafka = stack.enter_context(Kafka(tmp_path, links=["LINK"]))
-        link = kafka.links["LINK"][1]
+        kafka = stack.enter_context(Kafka(tmp_path, 3, links=["LINK"]))
         kafka.create("t")
         kafka.produce("t", 5)
         kafka.commit("g", "t", {0: 1})
-        flags = ["--brokers", link.address, *FAST, "--group"]
-        watches = [stack.enter_context(Lagwatch(tmp_path, *flags, group)) for group in groups]
+        flags = ["--brokers", kafka.address("LINK"), *FAST]
+        # So that the tail's client, too, asks for metadata often.
+        flags += ["-X", "topic.metadata.refresh.interval.ms=500"]
+        watches = [stack.enter_context(Lagwatch(tmp_path, *flags, "--group", x)) for x in groups]
         for watch in watches:
             watch.await_value(1, "lagwatch_up")
             watch.await_polls(3)
 
-        link.mode = Mode(brokerless=True)
-        for watch in watches:
-            watch.await_value(0, "lagwatch_up")
-
-        link.mode = Mode()
-        for group in ("g", "later"):
-            kafka.commit(group, "t", {0: 3})
-        for watch in watches:
-            watch.await_value(2, LAG)
-            watch.await_value(1, "lagwatch_up")
+        # Whether librdkafka recovers by itself depends on which of its connections are up.
+        for offset in range(2, 5):
+            for link in kafka.links["LINK"].values():
+                link.mode = Mode(brokerless=True)
+            for watch in watches:
+                watch.await_value(0, "lagwatch_up")
+            for link in kafka.links["LINK"].values():
+                link.mode = Mode()
+            for group in ("g", "later"):
+                kafka.commit(group, "t", {0: offset})
+            for watch in watches:
+                watch.await_value(5 - offset, LAG)
+                watch.await_value(1, "lagwatch_up")
+                watch.await_value(1, "lagwatch_offsets_topic_up")
 
 
 def test_a_sidecar_follows_brokers_that_join_leave_and_move(tmp_path):

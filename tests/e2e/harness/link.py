@@ -206,11 +206,13 @@ def _refusal(request: _Request) -> bytes:
 
 
 def _without_brokers(reply: bytes) -> bytes:
-    """For a Metadata reply of version 9 or later, from a cluster of one broker that has no rack."""
-    at = 13  # Past the size, the correlation id, the header's tags and the throttle time.
-    assert reply[at] == 2, "a compact array's length is its count and 1"
-    port_at = at + 5 + reply[at + 5]
-    body = reply[4:at] + b"\1" + reply[port_at + 6 :]
+    """For a Metadata reply of version 9 or later, from brokers that have no rack."""
+    start = 13  # Past the size, the correlation id, the header's tags and the throttle time.
+    end = start + 1
+    # The length of a compact array or string is written as one more than it is.
+    for _ in range(reply[start] - 1):
+        end += 4 + reply[end + 4] + 6  # Its id, its host, and its port, rack and tags.
+    body = reply[4:start] + b"\1" + reply[end:]
     return struct.pack(">i", len(body)) + body
 
 

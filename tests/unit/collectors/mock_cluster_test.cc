@@ -77,7 +77,7 @@ class MockCluster : public testing::Test {
                      .poll_period = 1s};
   Calls calls{context, interrupted};
   Topics topics{context, calls};
-  Brokers brokers{context, calls, {.all_topics = std::bind_front(&Topics::TakeAll, &topics)}};
+  Brokers brokers{context, calls, topics, [] {}};
   Groups groups{context, calls, brokers, topics};
 };
 
