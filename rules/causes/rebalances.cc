@@ -34,15 +34,13 @@ bool FailsAtOneRecord(const GroupFacts& group, const Loop& loop) {
   });
 }
 
-// While a coordinator does not answer, nobody sees its members fall silent. Once it is back, it
-// gives each a whole session before it drops them.
+// While a coordinator does not answer, nobody sees its members fall silent. Once it is back, a
+// process that gave up on it joins anew, and its old member is dropped a session after that.
 bool TroubleHidesSilence(const GroupFacts& group, const Departure& gone) {
-  if (IsNearTrouble(group, gone.at, kTroubleHidesWithin)) return true;
   const std::optional<Duration> session = SessionOf(gone, group.cycle);
-  if (!session || gone.announced) return false;
-  return std::ranges::any_of(group.membership().coordinator_troubles, [&](Time trouble) {
-    return gone.at > trouble && gone.at - trouble <= *session + group.cycle.options.interval;
-  });
+  return IsNearTrouble(group, gone.at, kTroubleHidesWithin) ||
+         (gone.overlapped && session &&
+          IsNearTrouble(group, gone.at - *session, kTroubleHidesWithin));
 }
 
 Exit UsualExitOf(const GroupFacts& group, const Loop& loop) {

@@ -104,19 +104,21 @@ TEST_F(LoopCauseTest, ACoordinatorThatDoesNotAnswerHidesTheSilence) {
   EXPECT_EQ(WhyAfterThree(Exit::kLeft), Cause::kCoordinator);
 }
 
-TEST_F(LoopCauseTest, ACoordinatorThatIsBackTakesAWholeSessionToDropAMember) {
-  for (const Duration session : {45s, 120s}) {
-    const auto why = [&](Duration late) {
-      membership.coordinator_troubles = {Ago(13min + late), Ago(7min + late), Ago(1min + late)};
-      WhyAfterThree(Exit::kLeft);
-      for (Departure& gone : membership.departures) gone.member.session_timeout = session;
-      return Why();
-    };
-    EXPECT_EQ(why(session + options.interval), Cause::kCoordinator);
-    EXPECT_EQ(why(session + (2 * options.interval)), Cause::kMemberRestarts);
-    for (Departure& gone : membership.departures) gone.announced = true;
-    membership.coordinator_troubles = {Ago(13min + 50s), Ago(7min + 50s), Ago(1min + 50s)};
-    EXPECT_EQ(Why(), Cause::kMemberRestarts);
+TEST_F(LoopCauseTest, ACoordinatorThatIsBackDropsAMemberASessionAfterItsProcessHasRejoined) {
+  const auto why = [&](Duration session, Duration rejoined_after, bool overlapped) {
+    const Duration late = rejoined_after + session;
+    membership.coordinator_troubles = {Ago(13min + late), Ago(7min + late), Ago(1min + late)};
+    WhyAfterThree(Exit::kLeft);
+    for (Departure& gone : membership.departures) {
+      gone.member.session_timeout = session;
+      gone.overlapped = overlapped;
+    }
+    return Why();
+  };
+  for (const Duration session : {45s, 90s}) {
+    EXPECT_EQ(why(session, 20s, true), Cause::kCoordinator);
+    EXPECT_EQ(why(session, 20s, false), Cause::kMemberRestarts);
+    EXPECT_EQ(why(session, 1min, true), Cause::kMemberRestarts);
   }
 }
 
