@@ -136,7 +136,8 @@ void ExamineGroup(const GroupFacts& group, FindingSink& out) {
 bool AwaitsOtherPasts(const GroupFacts& group, const std::optional<StormWitness>& witness) {
   if (group.cycle.snapshot.look_back.state != LookBackState::kReading) return false;
   const std::string_view name = group.name().view();
-  return (witness && witness->looping) || (group.group.members.empty() && StemOf(name) != name);
+  return (witness && witness->looping) || (group.expect != Expect::kAlways &&
+                                           StemOf(name) != name && MayHaveSuccessor(group.memory));
 }
 
 void NoteWhatIsSure(const GroupFacts& group, Findings& findings) {

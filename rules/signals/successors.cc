@@ -47,6 +47,10 @@ std::string_view StemOf(std::string_view name) {
   return name;
 }
 
+bool MayHaveSuccessor(const GroupMemory& group) {
+  return group.life.joined_at && group.owners.empty() && IsOnePod(group);
+}
+
 void FollowSuccessors(const Cycle& cycle, std::vector<GroupMemory>& groups) {
   const Duration step = cycle.Of(kRolloutStep);
   const bool recalling = !cycle.snapshot.look_back.groups.empty();
@@ -61,9 +65,7 @@ void FollowSuccessors(const Cycle& cycle, std::vector<GroupMemory>& groups) {
   if (newborn.empty()) return;
   for (GroupMemory& group : groups) {
     Life& life = group.life;
-    if (life.superseded || !life.joined_at || !group.owners.empty() || !IsOnePod(group)) {
-      continue;
-    }
+    if (life.superseded || !MayHaveSuccessor(group)) continue;
     const auto [first, last] = newborn.equal_range(StemOf(group.name.view()));
     life.superseded = std::any_of(first, last, [&](const auto& entry) {
       const GroupMemory& heir = *entry.second;

@@ -15,4 +15,7 @@ std::string_view StemOf(std::string_view name);
 // Marks a one-member group as superseded if one with the same stem and topics was born as it died.
 void FollowSuccessors(const Cycle& cycle, std::vector<GroupMemory>& groups);
 
+// Whether it was one pod's group, and that pod has gone.
+bool MayHaveSuccessor(const GroupMemory& group);
+
 }  // namespace lagwatch
