@@ -65,7 +65,9 @@ void RememberLogs(RuleState& state, const Cycle& cycle, Duration step) {
     for (std::size_t i = 0; log != nullptr && i < log->partitions.size(); ++i) {
       const std::span<const PastEnd> ends =
           TrustedEndsOf(&past, static_cast<PartitionId>(i), nullptr);
-      if (!ends.empty() && ends.front().next_at) RememberEnds(ends, step, log->partitions[i]);
+      if (ends.empty() || !ends.front().next_at) continue;
+      RememberEnds(ends, step, log->partitions[i]);
+      MeasureInput(log->partitions[i], cycle.options.window);
     }
   }
 }

@@ -36,10 +36,7 @@ void FollowEnd(PartitionMemory& memory, const std::optional<Reading>& end, std::
     if (ends.size() == ends.capacity()) ends.reserve(std::min(most_points, 2 * ends.size() + 2));
     ends.push_back(*end);
   }
-  const Time from = std::max(ends.front().at, end->at - cycle.options.window);
-  memory.input_rate = from < end->at ? static_cast<double>(end->offset - EndAt(memory, from)) /
-                                           Seconds(end->at - from)
-                                     : 0;
+  MeasureInput(memory, cycle.options.window);
 }
 
 void FollowStart(PartitionMemory& memory, const std::optional<Reading>& start) {
@@ -162,6 +159,15 @@ void FollowLogs(RuleState& state, const Cycle& cycle) {
     }
     FollowInput(memory, cycle.observed);
   }
+}
+
+void MeasureInput(PartitionMemory& partition, Duration window) {
+  if (partition.ends.empty()) return;
+  const Reading& end = partition.ends.back();
+  const Time from = std::max(partition.ends.front().at, end.at - window);
+  partition.input_rate = from < end.at ? static_cast<double>(end.offset - EndAt(partition, from)) /
+                                             Seconds(end.at - from)
+                                       : 0;
 }
 
 Offset EndAt(const PartitionMemory& partition, Time time) {

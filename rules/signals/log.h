@@ -9,6 +9,9 @@ namespace lagwatch {
 
 void FollowLogs(RuleState& state, const Cycle& cycle);
 
+// Sets the input rate from the last window's ends. Call it whenever they change.
+void MeasureInput(PartitionMemory& partition, Duration window);
+
 // The end offset at a past time, interpolated. Before the history began, its first value.
 Offset EndAt(const PartitionMemory& partition, Time time);
 

@@ -82,6 +82,18 @@ TEST_F(StartingLate, FindsADecline) {
   EXPECT_THAT(FiringAfter(1min), ElementsAre("warning KafkaLagGrowing:slow_consumers"));
 }
 
+TEST_F(StartingLate, InputIsMeasuredOverAWindowAsSoonAsThePastArrives) {
+  sim.Group("billing").SpeedAt(90min, 25);
+  orders.RateAt(2h, 600);
+  StartAt(2h).RunTo(sim.options.interval);
+  ASSERT_EQ(late->state.groups.size(), 1U);
+  double rate = 0;
+  for (const PartitionMemory& log : FindNamed(late->state.topics, "orders")->partitions) {
+    rate += log.input_rate;
+  }
+  EXPECT_NEAR(rate, 120 + (480 * Seconds(sim.options.interval) / Seconds(sim.options.window)), 5);
+}
+
 TEST_F(StartingLate, AStopIsCriticalBeforeTheStartAndAfter) {
   sim.Group("before").StopAt(100min);
   sim.Group("soon-after").StopAt(122min);
