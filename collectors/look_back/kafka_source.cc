@@ -5,6 +5,7 @@
 #include <map>
 
 #include "collectors/list_offsets.h"
+#include "collectors/topics.h"
 #include "model/text.h"
 
 namespace lagwatch {
@@ -82,21 +83,19 @@ void KafkaPastSource::CheckStop() const {
 
 // Each ListOffsets call would ask for its leaders by itself, and again until it has them.
 void KafkaPastSource::FindLeaders(std::span<const EndQuestion> questions) {
-  std::vector<const char*> names;
+  std::vector<Name> names;
   std::optional<BrokerId> broker;
   for (const auto& [topic, partition, at] : questions) {
     const auto& leader = topic->layout[static_cast<std::size_t>(partition)].leader;
     if (!leader || silent_.contains(*leader) || !described_.insert(topic->name).second) continue;
-    names.push_back(topic->name.c_str());
+    names.push_back(topic->name);
     broker = leader;
   }
   if (!broker) return;
   const Options options = OptionsFor(client_, RD_KAFKA_ADMIN_OP_DESCRIBETOPICS);
   std::array<char, 128> error{};
   rd_kafka_AdminOptions_set_broker(options.get(), *broker, error.data(), error.size());
-  const Handle<rd_kafka_TopicCollection_t, rd_kafka_TopicCollection_destroy> topics(
-      rd_kafka_TopicCollection_of_topic_names(names.data(), names.size()));
-  rd_kafka_DescribeTopics(client_.get(), topics.get(), options.get(), replies_.get());
+  DescribeTopics(std::move(names))(client_.get(), options.get(), replies_.get());
   Event reply;
   while (!reply) {
     CheckStop();

@@ -175,7 +175,7 @@ class OffsetsTail::Reader {
         Rest(TailState::kBehind);
       }
       // That ends this client, and the next Drain starts another.
-      if (client.IsStranded()) positions_.clear();
+      if (count == 0 && client.IsStranded()) positions_.clear();
     }
   }
 

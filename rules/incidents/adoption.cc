@@ -147,6 +147,43 @@ void AdoptAlerts(RuleState& state, const Cycle& cycle) {
   }
 }
 
+void NoteFoundAgain(const Findings& findings, std::vector<AlertMemory>& alerts) {
+  const auto has_lasted = [&](const Finding& finding) {
+    return finding.wait == Duration{} || std::ranges::any_of(alerts, [&](const AlertMemory& one) {
+             return one.alert.phase == AlertPhase::kPending && one.alert.kind == finding.kind &&
+                    one.alert.topic == finding.topic && one.bad_for >= finding.wait;
+           });
+  };
+  for (AlertMemory& memory : alerts) {
+    if (!memory.adopted_until || memory.found_again) continue;
+    const Alert& alert = memory.alert;
+    memory.found_again = std::ranges::any_of(findings.findings, [&](const Finding& finding) {
+      const bool touches = !alert.topic || !finding.topic || alert.topic == finding.topic;
+      // The user's own limit says nothing of why a group is late.
+      const bool tells = finding.kind == alert.kind || finding.kind != AlertKind::kLagHigh;
+      return finding.condition == Condition::kBad && touches && tells &&
+             SameIncident(alert, finding) && has_lasted(finding);
+    });
+  }
+}
+
+bool MayHoldUnseen(const Cycle& cycle, const Findings& findings, const AlertMemory& memory) {
+  if (!memory.adopted_until || memory.found_again) return false;
+  const Alert& alert = memory.alert;
+  if (!AwaitsRecovery(alert.kind))
+    return !findings.known || memory.firing_for < cycle.options.window;
+  if (!findings.well) return true;
+  if (alert.kind == AlertKind::kMemberHung) {
+    return findings.joined_at < *alert.fired_at && cycle.now() - *alert.fired_at < cycle.Of(kDay);
+  }
+  return alert.kind == AlertKind::kRebalanceLoop && !findings.known;
+}
+
+bool IsStillUnwell(const Findings& findings, const AlertMemory& memory) {
+  return memory.adopted_until && !memory.found_again && AwaitsRecovery(memory.alert.kind) &&
+         !findings.well;
+}
+
 void AddFiring(const Cycle& cycle, AlertMemory firing, GroupMemory& group) {
   const Alert& alert = firing.alert;
   std::erase_if(group.alerts, [&](const AlertMemory& memory) {

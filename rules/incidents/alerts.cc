@@ -3,6 +3,7 @@
 #include <deque>
 #include <span>
 
+#include "rules/incidents/adoption.h"
 #include "rules/incidents/by_topic.h"
 #include "rules/incidents/labels.h"
 #include "rules/incidents/precedence.h"
@@ -20,12 +21,6 @@ auto WeightOf(const Finding& finding) {
 }
 
 bool IsActive(const Finding& finding) { return finding.condition >= Condition::kSuspect; }
-
-// Alerts that stand alone are one incident only on exactly one topic.
-bool SameIncident(const Alert& alert, const Finding& finding) {
-  return alert.kind == finding.kind ? alert.topic == finding.topic
-                                    : Covers(alert.kind, finding.kind);
-}
 
 // Whether this cycle read all that the alerts about a topic's log rest on.
 bool IsLogSeen(const Cycle& cycle, const Name& name) {
@@ -72,13 +67,11 @@ class Update {
     const Aftermath* aftermath = AwaitsRecovery(alert.kind) ? Unrecovered(memory) : nullptr;
     // The first reading after a hole has nothing to be compared with, so it shows no recovery.
     const bool unseen = AwaitsRecovery(alert.kind) && findings_.observed == Duration{};
-    if (memory.adopted_until && best != nullptr && best->condition == Condition::kBad) {
-      memory.found_again = true;
-    }
-    if (!continues && aftermath == nullptr && !unseen && !MayHoldUnseen(memory)) return false;
+    if (!continues && aftermath == nullptr && !unseen && !MayHoldUnseen(cycle_, findings_, memory))
+      return false;
     const bool shows = best != nullptr || (aftermath != nullptr && aftermath->explanation) ||
                        (own != nullptr && own->condition != Condition::kUnknown);
-    if (alert.unconfirmed && (shows || IsStillUnwell(memory))) Confirm(memory, own);
+    if (alert.unconfirmed && (shows || IsStillUnwell(findings_, memory))) Confirm(memory, own);
     if (memory.recalled && shows && !findings_.unproven && findings_.observed > Duration{}) {
       memory.recalled = false;
       alert.fired_at = cycle_.now();
@@ -134,25 +127,6 @@ class Update {
   }
 
  private:
-  bool IsStillUnwell(const AlertMemory& memory) const {
-    return memory.adopted_until && !memory.found_again && AwaitsRecovery(memory.alert.kind) &&
-           !findings_.well;
-  }
-
-  // An adopted alert holds until this process would have found its symptom, if there were one.
-  bool MayHoldUnseen(const AlertMemory& memory) const {
-    if (!memory.adopted_until || memory.found_again) return false;
-    const Alert& alert = memory.alert;
-    const Duration window = cycle_.options.window;
-    if (!AwaitsRecovery(alert.kind)) return !findings_.known || memory.firing_for < window;
-    if (!findings_.well) return true;
-    if (alert.kind == AlertKind::kMemberHung) {
-      return findings_.joined_at < *alert.fired_at &&
-             cycle_.now() - *alert.fired_at < cycle_.Of(kDay);
-    }
-    return alert.kind == AlertKind::kRebalanceLoop && !findings_.known;
-  }
-
   // A symptom may show from memory alone, so it takes two readings of its subject in a row. Any
   // start is blind for a moment, so blindness must last as long as it first had to.
   void Confirm(AlertMemory& memory, const Finding* own) const {
@@ -189,9 +163,13 @@ class Update {
     if (memory.alert.topic) {
       topics = std::ranges::equal_range(topics, *memory.alert.topic, {}, &Aftermath::topic);
     }
-    const auto found = std::ranges::find_if(topics, [&](const Aftermath& topic) {
-      return topic.late || topic.longest_wait > memory.firing_for + cycle_.Of(kHarmAfter);
-    });
+    // An adopted one fired before the watch began, so a wait as long as the watch is older.
+    const Duration harm = cycle_.Of(kHarmAfter);
+    const Duration before = memory.adopted_until
+                                ? std::max(harm, memory.firing_for - cycle_.Of(kLongestPollGap))
+                                : memory.firing_for + harm;
+    const auto found = std::ranges::find_if(
+        topics, [&](const Aftermath& topic) { return topic.late || topic.longest_wait > before; });
     return found == topics.end() ? nullptr : &*found;
   }
 
@@ -225,6 +203,7 @@ bool IsCovered(const ByTopic<const AlertMemory*>& firing, const Finding& finding
 void UpdateAlerts(std::vector<AlertMemory>& alerts, const Findings& findings, const Cycle& cycle,
                   std::vector<Alert>& out) {
   if (alerts.empty() && findings.findings.empty()) return;
+  NoteFoundAgain(findings, alerts);
   const Update update(findings, cycle);
   std::deque<AlertMemory> kept;
   ByTopic<const AlertMemory*> firing;

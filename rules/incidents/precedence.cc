@@ -45,6 +45,11 @@ bool Covers(AlertKind firing, AlertKind other) {
   return row != nullptr && row->covers && RowOf(other) != nullptr;
 }
 
+bool SameIncident(const Alert& alert, const Finding& finding) {
+  return alert.kind == finding.kind ? alert.topic == finding.topic
+                                    : Covers(alert.kind, finding.kind);
+}
+
 bool AwaitsRecovery(AlertKind kind) {
   const Row* row = RowOf(kind);
   return row != nullptr && row->awaits_recovery;

@@ -13,6 +13,9 @@ int RankOf(AlertKind kind);
 // Whether a firing alert of the first kind makes one of the second needless, on the same topic.
 bool Covers(AlertKind firing, AlertKind other);
 
+// Whether they tell of one incident. Alerts that stand alone do only on exactly one topic.
+bool SameIncident(const Alert& alert, const Finding& finding);
+
 // Whether the alert ends only once the group has caught up, and not as soon as its symptom does.
 bool AwaitsRecovery(AlertKind kind);
 
