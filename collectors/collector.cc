@@ -2,7 +2,9 @@
 
 #include "collectors/age_search.h"
 #include "collectors/groups.h"
+#include "collectors/logged_members.h"
 #include "collectors/look_back/past_collector.h"
+#include "collectors/share/share_groups.h"
 #include "model/phrase.h"
 
 namespace lagwatch {
@@ -27,6 +29,7 @@ class Collector::Impl {
     Snapshot snapshot = Fill();
     snapshot.tail = tail;
     past_.Fill(wanted, credentials_, snapshot);
+    if (snapshot.look_back.state != LookBackState::kReading) share_groups_.ForgetPasts();
     // They are for the next snapshot, so that they are older than its commits.
     if (brokers_.known_to_client() && calls_.connected()) topics_.AskLogStarts(wanted, false);
     if (sweep_due_ <= context_.began) {
@@ -55,13 +58,13 @@ class Collector::Impl {
     options.log = context_.options.log;
     if (options.interval != context_.options.interval) calls_.ForgetMeasurements();
     context_.options = std::move(options);
-    tail_.reset();
+    ResetTails();
     past_.Open(groups_.DropUnwatched());
   }
 
   void Interrupt() { interrupted_ = true; }
   const Problems& problems() const { return context_.problems; }
-  const TailCounts& tail_counts() const { return tail_counts_; }
+  TailCounts tail_counts() const { return tail_counts_ + share_groups_.counts(); }
   const LookBackCounts& look_back_counts() const { return past_.counts(); }
 
  private:
@@ -79,7 +82,7 @@ class Collector::Impl {
         Properties overrides;
         if (!group_id.empty()) overrides["group.id"] = group_id;
         calls_.Connect(std::make_unique<Client>(credentials, overrides, context_.options.log));
-        if (credentials != credentials_) tail_.reset();
+        if (credentials != credentials_) ResetTails();
         credentials_ = credentials;
         group_id_ = group_id;
         brokers_.NoteNewClient();
@@ -137,6 +140,10 @@ class Collector::Impl {
     if (!group_id_.empty()) groups_.AskCommits();
     groups_.AskMembers();
     calls_.Wait({Fact::kLogStarts, Fact::kCommits, Fact::kMembers}, share(0.55));
+    if (!group_id_.empty() && groups_.found_others()) {
+      groups_.AskFoundCommits();
+      calls_.Wait({Fact::kCommits}, share(0.3));
+    }
     groups_.AcceptCommits();
     ChooseTopics();
     topics_.AskDescriptions();
@@ -145,6 +152,7 @@ class Collector::Impl {
     calls_.Wait({Fact::kEnds}, share(1));
     topics_.AskStableOffsets();
     topics_.AskConfigs();
+    groups_.AskSettings();
     calls_.Wait({Fact::kTopics, Fact::kStableOffsets, Fact::kConfigs}, share(0.5));
     return tail;
   }
@@ -152,23 +160,6 @@ class Collector::Impl {
   void ChooseTopics() {
     const auto [read, whole] = groups_.TopicsRead();
     topics_.Choose(read, whole);
-  }
-
-  TailRequest RequestForTail() const {
-    const std::span<const PartitionOffsets> offsets = topics_.OffsetsTopic();
-    TailRequest request = {.topic_size = static_cast<std::int32_t>(offsets.size()),
-                           .poll_period = context_.poll_period};
-    for (const PartitionId partition : groups_.PartitionsToTail()) {
-      const std::optional<BrokerId> leader = topics_.LeaderOf(kOffsetsTopic, partition);
-      TailRequest::Partition& wanted = request.partitions[partition];
-      if (!leader) continue;
-      wanted.latency = calls_.LatencyOf(*leader);
-      // An older end, as after a pause, does not show that the tail has kept up.
-      const Duration late = calls_.LatenessOf(*leader, Fact::kEnds) + wanted.latency;
-      const std::optional<Reading>& end = offsets[static_cast<std::size_t>(partition)].end;
-      if (end && context_.began - end->at <= 3 * (context_.poll_period + late)) wanted.end = end;
-    }
-    return request;
   }
 
   TailState DrainTail() {
@@ -182,7 +173,7 @@ class Collector::Impl {
                                   .watches = options.groups.matches,
                                   .interval = options.interval});
       }
-      batch = tail_->Drain(RequestForTail());
+      batch = tail_->Drain(topics_.RequestToTail(kOffsetsTopic, groups_.PartitionsToTail()));
       tail_counts_ = batch.counts;
     } else if (wanted && groups_.exist_since() &&
                topics_.HidesOffsetsTopic(*groups_.exist_since())) {
@@ -190,6 +181,9 @@ class Collector::Impl {
     }
     groups_.ApplyTail(batch);
     NoteTail(batch);
+    const std::vector<KnownGroup*> unlisted = groups_.Unlisted();
+    logged_members_.Follow(unlisted, batch, credentials_);
+    share_groups_.Follow(unlisted, credentials_);
     return batch.state;
   }
 
@@ -201,6 +195,12 @@ class Collector::Impl {
       what =
           "lagwatch lacks Read on __consumer_offsets, so it does not know the rhythms and "
           "rebalances from before it started.";
+      // A provider that hides the topic has no right to grant.
+      if (topics_.OffsetsTopic().empty()) {
+        what =
+            "This cluster does not show __consumer_offsets to lagwatch, so it does not know the "
+            "rhythms and rebalances from before it started.";
+      }
     }
     context_.problems.Note(
         {.reason = std::string(
@@ -236,7 +236,23 @@ class Collector::Impl {
     topics_.Clear();
     groups_.Clear();
     past_.Reset();
+    logged_members_.Reset();
+    ResetTails();
+  }
+
+  void ResetTails() {
     tail_.reset();
+    share_groups_.Reset();
+  }
+
+  // What only their own logs tell of the past of streams and share groups.
+  LoggedPasts LoggedPastsNow() {
+    LoggedPasts pasts;
+    for (const KnownGroup* known : groups_.Unlisted()) {
+      pasts[known->group().name] = {.sources = known->unlisted()->log.sources(),
+                                    .progress = share_groups_.PastOf(*known)};
+    }
+    return pasts;
   }
 
   std::atomic<bool> interrupted_ = false;
@@ -246,7 +262,9 @@ class Collector::Impl {
   Brokers brokers_{context_, calls_, topics_, [this] { ForgetCluster(); }};
   Groups groups_{context_, calls_, brokers_, topics_};
   AgeSearch ages_{context_, calls_, topics_};
-  PastCollector past_{context_};
+  LoggedMembers logged_members_{context_, topics_};
+  ShareGroups share_groups_{context_, topics_};
+  PastCollector past_{context_, [this] { return LoggedPastsNow(); }};
   std::optional<OffsetsTail> tail_;
   TailCounts tail_counts_;
   Credentials credentials_;

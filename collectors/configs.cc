@@ -1,4 +1,6 @@
 // The few topic and broker settings that the rules use. Each needs a right of its own.
+#include "collectors/configs.h"
+
 #include <charconv>
 #include <span>
 
@@ -7,7 +9,6 @@
 namespace lagwatch {
 namespace {
 
-using Settings = std::map<std::string_view, std::string_view>;
 using Resource = Handle<rd_kafka_ConfigResource_t, rd_kafka_ConfigResource_destroy>;
 
 constexpr std::size_t kTopicsPerCall = 500;
@@ -38,6 +39,31 @@ TopicConfig TopicConfigOf(const Settings& settings) {
   return config;
 }
 
+}  // namespace
+
+Call::Send DescribeConfigs(rd_kafka_ResourceType_t type, std::vector<std::string> names,
+                           std::vector<const char*> keys) {
+  return [type, names = std::move(names), keys = std::move(keys)](auto* handle, auto* options,
+                                                                  auto* queue) {
+    std::vector<Resource> owned;
+    std::vector<rd_kafka_ConfigResource_t*> resources;
+    for (const std::string& name : names) {
+      resources.push_back(
+          owned.emplace_back(rd_kafka_ConfigResource_new(type, name.c_str())).get());
+      // Naming a key, with any value, makes the request ask for that key alone.
+      for (const char* key : keys) rd_kafka_ConfigResource_set_config(resources.back(), key, "");
+    }
+    rd_kafka_DescribeConfigs(handle, resources.data(), resources.size(), options, queue);
+  };
+}
+
+std::span<const rd_kafka_ConfigResource_t*> ResourcesOf(rd_kafka_event_t* reply) {
+  std::size_t count = 0;
+  const auto** resources = rd_kafka_DescribeConfigs_result_resources(
+      rd_kafka_event_DescribeConfigs_result(reply), &count);
+  return {resources, count};
+}
+
 Settings SettingsOf(const rd_kafka_ConfigResource_t* resource) {
   Settings settings;
   std::size_t size = 0;
@@ -49,7 +75,15 @@ Settings SettingsOf(const rd_kafka_ConfigResource_t* resource) {
   return settings;
 }
 
-}  // namespace
+GroupSettings GroupSettingsOf(const Settings& settings, const std::string& prefix,
+                              GroupProtocol protocol) {
+  const std::string stem = prefix + std::string(ToString(protocol));
+  GroupSettings own = {.session_timeout =
+                           DurationOf(settings, stem + ".session.timeout.ms", Duration(1))};
+  if (const auto limit = NumberOf(settings, stem + ".delivery.count.limit"))
+    own.delivery_limit = static_cast<std::int32_t>(*limit);
+  return own;
+}
 
 void Topics::RefuseConfig(rd_kafka_ResourceType_t type, std::string_view name,
                           rd_kafka_resp_err_t error) {
@@ -91,6 +125,8 @@ rd_kafka_resp_err_t Topics::TakeConfig(const rd_kafka_ConfigResource_t* resource
   if (type == RD_KAFKA_RESOURCE_BROKER) {
     offsets_retention_ = DurationOf(settings, "offsets.retention.minutes", std::chrono::minutes(1));
     group_session_timeout_ = DurationOf(settings, "group.consumer.session.timeout.ms", Duration(1));
+    streams_defaults_ = GroupSettingsOf(settings, "group.", GroupProtocol::kStreams);
+    share_defaults_ = GroupSettingsOf(settings, "group.", GroupProtocol::kShare);
     settings_denied_ = {};
     settings_due_ = context_.Due(kSweepPeriod);
   } else if (const auto found = topics_.find(name); found != topics_.end()) {
@@ -103,25 +139,12 @@ rd_kafka_resp_err_t Topics::TakeConfig(const rd_kafka_ConfigResource_t* resource
   return error;
 }
 
-Call Topics::DescribeConfigs(rd_kafka_ResourceType_t type, std::vector<std::string> names,
-                             std::vector<const char*> keys) {
-  auto send = [type, names, keys = std::move(keys)](auto* handle, auto* options, auto* queue) {
-    std::vector<Resource> owned;
-    std::vector<rd_kafka_ConfigResource_t*> resources;
-    for (const std::string& name : names) {
-      resources.push_back(
-          owned.emplace_back(rd_kafka_ConfigResource_new(type, name.c_str())).get());
-      // Naming a key, with any value, makes the request ask for that key alone.
-      for (const char* key : keys) rd_kafka_ConfigResource_set_config(resources.back(), key, "");
-    }
-    rd_kafka_DescribeConfigs(handle, resources.data(), resources.size(), options, queue);
-  };
+Call Topics::ConfigsCall(rd_kafka_ResourceType_t type, std::vector<std::string> names,
+                         std::vector<const char*> keys) {
+  Call::Send send = DescribeConfigs(type, names, std::move(keys));
   const auto take = [this](rd_kafka_event_t* reply, Time at) {
     rd_kafka_resp_err_t worst = RD_KAFKA_RESP_ERR_NO_ERROR;
-    std::size_t count = 0;
-    const auto** resources = rd_kafka_DescribeConfigs_result_resources(
-        rd_kafka_event_DescribeConfigs_result(reply), &count);
-    for (const auto* resource : std::span(resources, count)) {
+    for (const auto* resource : ResourcesOf(reply)) {
       const rd_kafka_resp_err_t error = TakeConfig(resource, at);
       if (error != RD_KAFKA_RESP_ERR_NO_ERROR) worst = error;
     }
@@ -156,14 +179,16 @@ void Topics::AskConfigs() {
     chunks.back().push_back(name);
   }
   for (std::vector<std::string>& chunk : chunks) {
-    calls_.Add(*broker, DescribeConfigs(RD_KAFKA_RESOURCE_TOPIC, std::move(chunk),
-                                        {"min.insync.replicas", "retention.ms", "retention.bytes",
-                                         "cleanup.policy"}));
+    calls_.Add(*broker, ConfigsCall(RD_KAFKA_RESOURCE_TOPIC, std::move(chunk),
+                                    {"min.insync.replicas", "retention.ms", "retention.bytes",
+                                     "cleanup.policy"}));
   }
   if (!take_turn(settings_due_, settings_denied_)) return;
   calls_.Add(*broker,
-             DescribeConfigs(RD_KAFKA_RESOURCE_BROKER, {std::to_string(*broker)},
-                             {"offsets.retention.minutes", "group.consumer.session.timeout.ms"}));
+             ConfigsCall(RD_KAFKA_RESOURCE_BROKER, {std::to_string(*broker)},
+                         {"offsets.retention.minutes", "group.consumer.session.timeout.ms",
+                          "group.streams.session.timeout.ms", "group.share.session.timeout.ms",
+                          "group.share.delivery.count.limit"}));
 }
 
 }  // namespace lagwatch

@@ -87,7 +87,13 @@ void Groups::AskCommits() {
         (2 * calls_.LatencyOf(broker.id)) + calls_.LatenessOf(broker.id, Fact::kEnds);
   }
   std::vector<Name> sought;
+  std::vector<std::pair<std::optional<BrokerId>, Name>> probes;
   for (auto& [name, known] : groups_) {
+    const bool doubtful = !known.IsListed() || known.unlisted() != nullptr;
+    if (doubtful && known.TakeTurnToBeProbed(context_, IsNamed(name))) {
+      probes.emplace_back(known.IsListed() ? std::nullopt : RightfulCoordinator(known),
+                          known.group().name);
+    }
     if (!known.MayFetch(context_)) {
       const bool waited = context_.began - known.known_since() > GraceOf(context_.poll_period);
       if (!complete_ && waited && known.TakeTurnToBeSought(context_))
@@ -115,6 +121,9 @@ void Groups::AskCommits() {
       calls_.Add(broker, FetchCommits(broker, known->group().name));
     }
     for (const Name& name : sought) calls_.Add(broker, FetchCommits(broker, name));
+    for (const auto& [coordinator, name] : probes) {
+      if (coordinator.value_or(broker) == broker) calls_.Add(broker, FetchCommits(broker, name));
+    }
   }
 }
 
@@ -150,11 +159,15 @@ Call Groups::DescribeConsumerGroup(const Name& name) {
 }
 
 void Groups::AskMembers() {
-  const bool sweep = sweep_due_ <= context_.began && calls_.Running(Fact::kMembers).empty();
+  const bool due = sweep_due_ <= context_.began || (searches_left_ > 0 && complete_);
+  const bool sweep = due && calls_.Running(Fact::kMembers).empty();
   std::map<BrokerId, std::vector<Name>> rounds;
   std::vector<Name> classic;
   for (auto& [name, known] : groups_) {
     const Group& group = known.group();
+    // A sidecar does not list all kinds, so it asks for each name that may be of another.
+    if (sweep && context_.options.scoped() && (!known.IsListed() || known.unlisted() != nullptr))
+      classic.push_back(group.name);
     if ((known.CarryMembers() && !sweep) || !known.MayDescribe(context_)) continue;
     if (calls_.IsSilent(*group.coordinator)) continue;
     if (group.protocol != GroupProtocol::kConsumer) {
@@ -167,13 +180,16 @@ void Groups::AskMembers() {
     for (const Name& name : names) calls_.Add(broker, DescribeConsumerGroup(name));
   }
   if (sweep) sweep_due_ = context_.Due(kSweepPeriod);
-  AskClassicGroups(std::move(classic), sweep && !context_.options.scoped());
+  AskClassicGroups(std::move(classic), sweep);
 }
 
 // DescribeConsumerGroups parses a classic member's assignment, and crashes on some that a client
 // can choose. The old call hands over the bytes, and takes two requests for any number of groups.
-// It also lists groups of every kind, which `count_others` is for.
-void Groups::AskClassicGroups(std::vector<Name> names, bool count_others) {
+// It also lists groups of every kind, which a `sweep` is for.
+void Groups::AskClassicGroups(std::vector<Name> names, bool sweep) {
+  const bool count_others = sweep && !context_.options.scoped();
+  const bool search = sweep && complete_;
+  if (search && names.empty() && !count_others) NoteSearch(false);
   if ((names.empty() && !count_others) || !calls_.Running(Fact::kMembers).empty()) return;
   std::size_t listed = 0;
   for (const auto& [broker, list] : lists_) listed += list.groups;
@@ -190,35 +206,37 @@ void Groups::AskClassicGroups(std::vector<Name> names, bool count_others) {
                             : names.size() <= kMostByName && kMostByName * names.size() < listed)));
   if (names.empty() && !all_denied_.IsDue(context_)) return;
   if (!by_name) names = {Name()};
-  calls_.RunBlocking(
-      Fact::kMembers, [this, names = std::move(names), by_name, timeout, count_others,
-                       clock = context_.options.clock](rd_kafka_t* handle) {
-        std::vector<std::pair<Time, std::shared_ptr<const rd_kafka_group_list>>> lists;
-        rd_kafka_resp_err_t error = RD_KAFKA_RESP_ERR_NO_ERROR;
-        for (const Name& name : names) {
-          const Time at = clock();
-          const rd_kafka_group_list* list = nullptr;
-          error = rd_kafka_list_groups(handle, by_name ? name.c_str() : nullptr, &list,
-                                       static_cast<int>(timeout.count()));
-          if (list != nullptr)
-            lists.emplace_back(at, nullptr).second.reset(list, rd_kafka_group_list_destroy);
-          if (error != RD_KAFKA_RESP_ERR_NO_ERROR) break;
-        }
-        return [this, lists = std::move(lists), names, error, all = !by_name, count_others] {
-          if (error != RD_KAFKA_RESP_ERR_NO_ERROR)
-            context_.problems.Count("members", ReasonOf(error));
-          for (std::size_t i = 0; i < lists.size(); ++i) {
-            const auto& [at, list] = lists[i];
-            KnownGroup* asked = all ? nullptr : Find(names[i].view());
-            if (asked != nullptr && list->group_cnt == 0) asked->Disown(at);
-            const bool refused = TakeClassicGroups(*list, at);
-            if (!all || error != RD_KAFKA_RESP_ERR_NO_ERROR) continue;
-            if (count_others) CountOtherGroups(*list);
-            if (refused) all_denied_.Refuse(context_, kSweepPeriod);
-            if (!refused) all_denied_ = {};
-          }
-        };
-      });
+  calls_.RunBlocking(Fact::kMembers, [this, names = std::move(names), by_name, timeout,
+                                      count_others, search,
+                                      clock = context_.options.clock](rd_kafka_t* handle) {
+    std::vector<std::pair<Time, std::shared_ptr<const rd_kafka_group_list>>> lists;
+    rd_kafka_resp_err_t error = RD_KAFKA_RESP_ERR_NO_ERROR;
+    for (const Name& name : names) {
+      const Time at = clock();
+      const rd_kafka_group_list* list = nullptr;
+      error = rd_kafka_list_groups(handle, by_name ? name.c_str() : nullptr, &list,
+                                   static_cast<int>(timeout.count()));
+      if (list != nullptr)
+        lists.emplace_back(at, nullptr).second.reset(list, rd_kafka_group_list_destroy);
+      if (error != RD_KAFKA_RESP_ERR_NO_ERROR) break;
+    }
+    return [this, lists = std::move(lists), names, error, all = !by_name, count_others, search] {
+      if (search) NoteSearch(error != RD_KAFKA_RESP_ERR_NO_ERROR);
+      if (error != RD_KAFKA_RESP_ERR_NO_ERROR) context_.problems.Count("members", ReasonOf(error));
+      for (std::size_t i = 0; i < lists.size(); ++i) {
+        const auto& [at, list] = lists[i];
+        KnownGroup* asked = all ? nullptr : Find(names[i].view());
+        if (asked != nullptr && list->group_cnt == 0) asked->Disown(at);
+        const bool whole = complete_ && error == RD_KAFKA_RESP_ERR_NO_ERROR;
+        TakeOtherGroups(*list, names[i].view(), whole, at);
+        const bool refused = TakeClassicGroups(*list, at);
+        if (!all || error != RD_KAFKA_RESP_ERR_NO_ERROR) continue;
+        if (count_others) CountOtherGroups(*list);
+        if (refused) all_denied_.Refuse(context_, kSweepPeriod);
+        if (!refused) all_denied_ = {};
+      }
+    };
+  });
 }
 
 // Returns whether any was denied.
@@ -229,7 +247,7 @@ bool Groups::TakeClassicGroups(const rd_kafka_group_list& list, Time at) {
     refused = refused || denied;
     KnownGroup* known = Find(group.group);
     if (known == nullptr || known->group().protocol == GroupProtocol::kConsumer ||
-        known->group().coordinator != group.broker.id) {
+        known->unlisted() != nullptr || known->group().coordinator != group.broker.id) {
       continue;
     }
     // It shows every group that is not classic as dead.
@@ -250,24 +268,6 @@ bool Groups::TakeClassicGroups(const rd_kafka_group_list& list, Time at) {
     }
   }
   return refused;
-}
-
-void Groups::CountOtherGroups(const rd_kafka_group_list& list) {
-  std::map<std::string, std::int64_t> counts = {{"connect", 0}, {"share_or_streams", 0}};
-  for (const rd_kafka_group_info& group : std::span(list.groups, list.group_cnt)) {
-    const std::string_view type = group.protocol_type;
-    if (group.err != 0 || groups_.contains(group.group) || !IsOurs(group.group)) continue;
-    if (type == "connect") {
-      ++counts["connect"];
-    } else if (std::string_view(group.state) == "Dead") {
-      ++counts["share_or_streams"];
-    } else if (!type.empty() && type != "consumer") {
-      ++counts["other"];
-    }
-  }
-  unwatched_.clear();
-  for (const auto& [reason, count] : counts)
-    unwatched_.push_back({.reason = reason, .count = count});
 }
 
 }  // namespace lagwatch

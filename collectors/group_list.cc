@@ -17,9 +17,8 @@ void Groups::Clear() {
   groups_.clear();
   lists_.clear();
   exist_since_.reset();
-  unwatched_.clear();
-  sweep_due_ = {};
-  all_denied_ = {};
+  others_.clear();
+  SearchAgain();
 }
 
 std::vector<Name> Groups::DropUnwatched() {
@@ -29,7 +28,7 @@ std::vector<Name> Groups::DropUnwatched() {
     (ours ? kept : released_).push_back(entry.second.group().name);
     return !ours;
   });
-  sweep_due_ = {};
+  SearchAgain();
   return kept;
 }
 
@@ -74,6 +73,7 @@ Groups::Listing Groups::ListingNeeded() const {
     return Listing::kAll;
   Listing listing = Listing::kRebalancing;
   for (const auto& [name, known] : groups_) {
+    if (known.unlisted() != nullptr && !known.NeedsWholeList()) continue;
     const bool tailed = known.trust().trusted();
     if (known.NeedsWholeList() || (tailed && known.trust().home() &&
                                    RightfulCoordinator(known) != known.group().coordinator)) {
@@ -125,7 +125,9 @@ rd_kafka_resp_err_t Groups::TakeList(BrokerId broker, Listing listing, rd_kafka_
     return RD_KAFKA_RESP_ERR_NO_ERROR;
   }
   for (auto& [name, known] : groups_) {
-    if (known.group().coordinator != broker || known.listed_at() >= at) continue;
+    if (known.group().coordinator != broker || known.listed_at() >= at ||
+        known.unlisted() != nullptr)
+      continue;
     const GroupState state = known.listed_state();
     if (state == GroupState::kEmpty ||
         (state == GroupState::kStable && listing == Listing::kRebalancing)) {
@@ -211,11 +213,15 @@ void Groups::Settle(std::span<const Name> missing) {
     const auto list = coordinator ? lists_.find(*coordinator) : lists_.end();
     const std::optional<Time> at = list != lists_.end() ? list->second.whole_at : all_listed_at;
     if (at) known.ExpectListed(*at);
+    if (known.unlisted() != nullptr && known.trust().home())
+      known.Coordinate(RightfulCoordinator(known));
     const bool gone = known.IsGone(complete_);
     const bool ours = context_.options.shard.count == 1 || IsOurs(name);
     if (ours && (gone || !known.listed_at()) && IsNamed(name)) {
       const bool seen = complete_ || (coordinator && !calls_.IsSilent(*coordinator));
-      if (gone && seen) known.ShowAsDead(context_.began);
+      // Until the other kinds have been searched for, it may be one of them.
+      if (gone && seen && (searches_left_ == 0 || known.listed_at()))
+        known.ShowAsDead(context_.began);
       return false;
     }
     if (ours && !gone) {

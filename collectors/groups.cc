@@ -52,7 +52,11 @@ std::set<PartitionId> Groups::PartitionsToTail() const {
 
 void Groups::ApplyTail(TailBatch& batch) {
   for (TailedGroup& news : batch.groups) {
-    if (KnownGroup* known = Find(news.name)) known->Hear(news, context_);
+    const bool other = !std::ranges::all_of(news.states, &StateRecord::deleted);
+    KnownGroup* known = other ? FindOrAdd(news.name) : Find(news.name);
+    if (known == nullptr) continue;
+    if (other) known->ListAsOther(topics_.LeaderOf(kOffsetsTopic, news.partition), context_.now());
+    known->Hear(news, context_);
   }
   const std::optional<Coverage> all = CoverageOfAll(batch, topics_.OffsetsTopic());
   const Time now = context_.now();
@@ -91,6 +95,10 @@ std::pair<std::set<Name>, bool> Groups::TopicsRead() const {
   const CollectorOptions& options = context_.options;
   std::set<Name> topics;
   bool whole = !groups_.empty() || complete_;
+  const bool shares =
+      options.offsets_topic != OffsetsTopicMode::kNever &&
+      std::ranges::any_of(groups_, [](const auto& one) { return one.second.MayShare(); });
+  if (shares) topics.emplace(kShareStateTopic);
   if (!options.scoped() && options.shard.count == 1) return {topics, whole};
   const Duration allowed = GraceOf(context_.poll_period) + (4 * calls_.patience());
   for (const auto& [name, known] : groups_) {
@@ -100,10 +108,21 @@ std::pair<std::set<Name>, bool> Groups::TopicsRead() const {
       for (const TopicPartitions& topic : member.assignment) topics.insert(topic.name);
     }
 
-    whole = whole && ((group.commits_at && group.described_at) || known.denied() ||
-                      context_.began - known.known_since() > allowed);
+    const UnlistedGroup* unlisted = known.unlisted();
+    if (unlisted == nullptr) {
+      whole = whole && ((group.commits_at && group.described_at) || known.denied() ||
+                        context_.began - known.known_since() > allowed);
+      continue;
+    }
+    for (const auto& [key, names] : unlisted->log.sources())
+      topics.insert(names.begin(), names.end());
+    // Only a replay names a share group's topics.
+    const bool told = known.MayShare() ? !known.AwaitsLog() : group.commits_at.has_value();
+    whole = whole && (told || known.denied() || context_.began - known.known_since() > 3 * allowed);
   }
-  std::erase_if(topics, [&](const Name& name) { return !options.topics.Passes(name.view()); });
+  std::erase_if(topics, [&](const Name& name) {
+    return name.view() != kShareStateTopic && !options.topics.Passes(name.view());
+  });
   return {topics, whole};
 }
 
@@ -131,11 +150,15 @@ std::vector<std::string> Groups::Fill(Snapshot& snapshot) {
   for (auto& [name, known] : groups_) {
     Group group = known.Publish();
     // One that is only being sought.
-    if (!known.listed_at() && !IsNamed(name)) continue;
+    if ((!known.listed_at() && !IsNamed(name)) || known.IsUnwatched()) continue;
     const auto fresh = [&](std::optional<Time> at, Fact fact) {
       return calls_.IsFresh(at, group.coordinator, fact);
     };
-    if (!fresh(group.described_at, Fact::kMembers)) {
+    // What a tail vouches for is as fresh as the ends of its topic.
+    const bool unlisted = known.unlisted() != nullptr;
+    if (!fresh(group.described_at, Fact::kMembers) &&
+        !(unlisted &&
+          (fresh(group.described_at, Fact::kCommits) || fresh(group.described_at, Fact::kEnds)))) {
       group.described_at.reset();
       group.state = GroupState::kUnknown;
       group.members = {};
@@ -148,9 +171,13 @@ std::vector<std::string> Groups::Fill(Snapshot& snapshot) {
     if (known.denied()) ++denied;
     if (known.denied() && !group.commits_at) continue;
     members_denied = members_denied || known.members_denied();
-    const bool overdue = (!group.commits_at && !fresh(known.known_since(), Fact::kCommits)) ||
-                         (!group.described_at && !known.members_denied() &&
-                          !fresh(known.known_since(), Fact::kMembers));
+    // A share group's progress takes a few polls to read at first.
+    const bool starting = known.MayShare() && context_.began - known.unlisted()->found_at <
+                                                  kBoundsPeriod * 2 * context_.poll_period;
+    const bool overdue =
+        (!group.commits_at && !starting && !fresh(known.known_since(), Fact::kCommits)) ||
+        (!group.described_at && !unlisted && !known.members_denied() &&
+         !fresh(known.known_since(), Fact::kMembers));
     // A group whose offsets partition is down has an alert that says so.
     if (overdue && !CannotCommit(snapshot, group)) {
       const bool answers =
@@ -159,15 +186,14 @@ std::vector<std::string> Groups::Fill(Snapshot& snapshot) {
     }
     snapshot.groups.push_back(std::move(group));
   }
-  snapshot.groups_complete = complete_;
+  snapshot.groups_complete = complete_ && searches_left_ == 0;
   std::ranges::sort(gone_);
   gone_.erase(std::ranges::unique(gone_).begin(), gone_.end());
   snapshot.gone_groups = std::exchange(gone_, {});
   std::ranges::sort(released_);
   released_.erase(std::ranges::unique(released_).begin(), released_.end());
   snapshot.released_groups = std::exchange(released_, {});
-  snapshot.unwatched = unwatched_;
-  snapshot.unwatched.push_back({.reason = "denied", .count = denied});
+  ListUnwatched(snapshot);
 
   const auto note = [&](const char* feature, const char* message) {
     context_.problems.Note({.reason = "denied", .feature = feature, .message = message});

@@ -14,7 +14,9 @@ namespace lagwatch {
 class Groups {
  public:
   Groups(Context& context, Calls& calls, const Brokers& brokers, const Topics& topics)
-      : context_(context), calls_(calls), brokers_(brokers), topics_(topics) {}
+      : context_(context), calls_(calls), brokers_(brokers), topics_(topics) {
+    SearchAgain();
+  }
 
   // group_list.cc
   void Clear();
@@ -46,6 +48,12 @@ class Groups {
   void AcceptCommits();
   void AskMembers();
 
+  // other_groups.cc
+  std::vector<KnownGroup*> Unlisted();  // Good until the next Settle.
+  bool found_others() const { return found_others_; }
+  void AskFoundCommits();  // Of those that have just been found, so that one poll will do.
+  void AskSettings();
+
  private:
   // A sidecar lists only some states, so that it does not pay for the whole cluster's groups.
   enum class Listing : std::uint8_t { kRebalancing, kWithMembers, kAll };
@@ -72,9 +80,14 @@ class Groups {
   rd_kafka_resp_err_t TakeCommits(BrokerId broker, const Name& name, rd_kafka_event_t* reply,
                                   Time at);
   Call DescribeConsumerGroup(const Name& name);
-  void AskClassicGroups(std::vector<Name> names, bool count_others);
+  void AskClassicGroups(std::vector<Name> names, bool sweep);
   bool TakeClassicGroups(const rd_kafka_group_list& list, Time at);
+  void TakeOtherGroups(const rd_kafka_group_list& list, std::string_view asked, bool whole,
+                       Time at);
+  void NoteSearch(bool failed);
+  void SearchAgain();
   void CountOtherGroups(const rd_kafka_group_list& list);
+  void ListUnwatched(Snapshot& snapshot);
 
   Context& context_;
   Calls& calls_;
@@ -86,7 +99,11 @@ class Groups {
   bool complete_ = false;
   std::vector<Name> gone_;
   std::vector<Name> released_;
+  std::map<std::string, std::vector<Name>> others_;  // By the reason that they are not watched.
   std::vector<UnwatchedGroups> unwatched_;
+  int searches_left_ =
+      0;  // Until it is zero, there may be groups of the kinds that are not listed.
+  bool found_others_ = false;
   Time sweep_due_;
   Backoff all_denied_;  // Describing every group at once was denied for some.
 };

@@ -56,6 +56,9 @@ void KeepUnchanged(TopicCommits& topic, const TopicCommits* before) {
 
 void KnownGroup::List(BrokerId broker, GroupProtocol protocol, GroupState state, Time at) {
   if (at < listed_at_) return;
+  if (unlisted_) TakeKind(protocol);
+  unlisted_.reset();
+  answered_at_.reset();
   group_.coordinator = broker;
   group_.protocol = protocol;
   listed_state_ = state;
@@ -66,16 +69,25 @@ void KnownGroup::List(BrokerId broker, GroupProtocol protocol, GroupState state,
 }
 
 void KnownGroup::ExpectListed(Time at) {
-  if (at <= listed_at_ || at <= missed_at_) return;
+  if (unlisted_ || at <= listed_at_ || at <= missed_at_) return;
+  // The lists from before and after its commits both lack it.
+  if (answered_at_ && at > *answered_at_) return ListAsOther(std::nullopt, at);
   missed_at_ = at;
   missed_ = std::min(missed_ + 1, kListsUntilGone);
 }
 
 bool KnownGroup::IsGone(bool complete) const {
+  // The old call can hide one broker's failure, so whatever shows that it exists overrules it.
+  if (unlisted_) {
+    return unlisted_->lacking && group_.members.empty() &&
+           (group_.commits.empty() || IsUnwatched());
+  }
   return missed_ >= (listed_at_ ? kListsUntilGone : 1) && (complete || owned_since_missed_);
 }
 
 void KnownGroup::ShowAsDead(Time now) {
+  if (unlisted_) missed_ = kListsUntilGone;
+  unlisted_.reset();
   group_ = {.name = group_.name,
             .coordinator = group_.coordinator,
             .described_at = now,
@@ -92,7 +104,8 @@ bool KnownGroup::TakeTurnToBeSought(const Context& context) {
 }
 
 void KnownGroup::FoundAt(BrokerId broker, Time at) {
-  if (listed_at_ && missed_ == 0) return;
+  if (unlisted_) group_.coordinator = broker;
+  if (IsListed()) return;
   if (group_.coordinator != broker) {
     // From now on, only this broker's lists count.
     missed_ = std::min(missed_, 1);
@@ -103,6 +116,7 @@ void KnownGroup::FoundAt(BrokerId broker, Time at) {
 }
 
 bool KnownGroup::NeedsWholeList() const {
+  if (unlisted_) return unlisted_->lacking;
   return relist_ || !listed_at_ || missed_ > 0 ||
          (listed_state_ == GroupState::kEmpty && group_.commits.empty() && !denied());
 }
@@ -123,6 +137,10 @@ void KnownGroup::Hear(TailedGroup& news, const Context& context) {
   const bool astray = trust_.home() && trust_.home() != news.partition && news.commit_records == 0;
   if (astray || news.scattered) news.records.clear();
   if (astray) return;
+  if (unlisted_ && !news.states.empty() && !news.scattered) {
+    unlisted_->log.Place(news.partition);
+    unlisted_->log.Hear(std::move(news.states));
+  }
   trust_.Hear(news.partition, news.commit_records > 0 || news.refetch, now);
   if (news.refetch) trust_.Rebase(now);
   std::int64_t partitions = 0;
@@ -141,7 +159,8 @@ void KnownGroup::Follow(std::optional<PartitionId> partition, std::optional<Cove
   group_.tailed = trust_.trusted();
   if (!group_.tailed) members_changed_at_ = Time::max();
   if (group_.tailed) members_changed_at_ = std::min(members_changed_at_, now);
-  if (trust_.current() && missed_ == 0) {
+  if (unlisted_ && partition) unlisted_->log.Place(*partition);
+  if (trust_.current() && missed_ == 0 && !KindOf(group_).shares) {
     group_.commits_at = std::max(group_.commits_at, std::optional(coverage->as_of));
   }
 }
@@ -165,10 +184,17 @@ void KnownGroup::Apply(TailedGroup news, Context& context) {
     Merge(topics, context.names.Intern(tailed.name), tailed.commits);
   }
   group_.commits.Assign(std::move(topics));
+  NoteCommits();
+}
+
+// Of the kinds that are not listed, only a streams group has any.
+void KnownGroup::NoteCommits() {
+  if (!unlisted_ || unlisted_->log.protocol() || KindOf(group_).shares) return;
+  group_.protocol = group_.commits.empty() ? GroupProtocol::kUnknown : GroupProtocol::kStreams;
 }
 
 bool KnownGroup::CarryMembers() {
-  if (missed_ > 0 || !listed_at_) return true;
+  if (!IsListed() || unlisted_) return true;
   const bool unchanged = members_asked_at_ >= members_changed_at_ &&
                          listed_state_ == GroupState::kStable && group_.state == listed_state_;
   if (listed_state_ != GroupState::kEmpty && !unchanged) return false;
@@ -182,7 +208,7 @@ bool KnownGroup::CarryMembers() {
 }
 
 bool KnownGroup::MayDescribe(const Context& context) const {
-  return MayFetch(context) && !denied() && listed_state_ != GroupState::kEmpty &&
+  return MayFetch(context) && !unlisted_ && !denied() && listed_state_ != GroupState::kEmpty &&
          members_denied_.IsDue(context);
 }
 
@@ -224,7 +250,8 @@ bool KnownGroup::TakeTurnToAskForInstanceIds(const Description& description) {
 }
 
 bool KnownGroup::MayFetch(const Context& context) const {
-  return group_.coordinator && listed_at_ && missed_ == 0 && commits_denied_.IsDue(context);
+  return group_.coordinator && IsListed() && !KindOf(group_).shares &&
+         commits_denied_.IsDue(context);
 }
 
 bool KnownGroup::NeedsCommits(const Context& context, Duration late) const {
@@ -244,6 +271,8 @@ void KnownGroup::AskedForCommits(const Context& context) {
 
 void KnownGroup::TakeCommits(std::vector<TopicCommits> commits, Time at) {
   commits_denied_ = {};
+  if (KindOf(group_).shares) return;
+  if (!IsListed() && !commits.empty()) answered_at_ = at;
   for (TopicCommits& topic : commits) {
     KeepUnchanged(topic, FindNamed(group_.commits, topic.name.view()));
   }
@@ -273,6 +302,7 @@ void KnownGroup::AcceptCommits(Time now) {
   trust_.Fetched(at, differs, now);
   group_.commits = std::move(commits);
   group_.commits_at = std::max(group_.commits_at, std::optional(at));
+  NoteCommits();
 }
 
 Group KnownGroup::Publish() {
@@ -280,6 +310,7 @@ Group KnownGroup::Publish() {
   Group group = group_;
   group.records = std::move(records);
   if (group.state == GroupState::kDead) group.coordinator.reset();
+  if (unlisted_) PublishUnlisted(group);
   group_.commit_records = 0;
   group_.tailed = outruns_tail_ = false;
   return group;

@@ -9,6 +9,7 @@
 #include "collectors/context.h"
 #include "collectors/members.h"
 #include "collectors/tail/offsets_tail.h"
+#include "collectors/unlisted_group.h"
 
 namespace lagwatch {
 
@@ -22,6 +23,7 @@ class KnownGroup {
 
   // ---- Whether it exists, and where.
   std::optional<Time> listed_at() const { return listed_at_; }
+  bool IsListed() const { return listed_at_ && missed_ == 0; }
   GroupState listed_state() const { return listed_state_; }
   void List(BrokerId broker, GroupProtocol protocol, GroupState state, Time at);
   void StillListed(Time at) { listed_at_ = at; }
@@ -40,6 +42,29 @@ class KnownGroup {
   // name may hold a NUL, at which librdkafka cuts it off.
   void Disown(Time at);
   std::optional<Time> disowned_at() const { return missed_ == 0 ? disowned_at_ : std::nullopt; }
+
+  // ---- A streams or share group (known_unlisted.cc).
+  // Null unless it has been found to be one of the kinds that librdkafka's list leaves out.
+  UnlistedGroup* unlisted() { return unlisted_.get(); }
+  const UnlistedGroup* unlisted() const { return unlisted_.get(); }
+  void ListAsOther(std::optional<BrokerId> broker, Time at);
+  // Whether to ask for its commits though no broker is known to have it: it may be a streams group
+  // that was named, has changed protocol or has moved. True counts as having asked.
+  bool TakeTurnToBeProbed(const Context& context, bool named);
+  void Coordinate(std::optional<BrokerId> broker) {
+    group_.coordinator = broker ? broker : group_.coordinator;
+  }
+  void TakeKind(GroupProtocol protocol);
+  bool MayShare() const {
+    return unlisted_ && group_.protocol != GroupProtocol::kStreams && !denied();
+  }
+  bool AwaitsLog() const { return unlisted_ && unlisted_->log_is_awaited; }
+  bool IsUnwatched() const { return MayShare() && !unlisted_->missing.empty(); }
+  void TakeReplay(GroupKeys keys, Offset until, Time now);
+  // `readable` if the offsets topic is meant to be read, and may be.
+  void FollowLog(std::optional<Coverage> coverage, bool readable, const GroupSettings& defaults);
+  void TakeProgress(std::vector<TopicCommits> progress, std::vector<Deliveries> deliveries,
+                    Time as_of);
 
   // ---- The tail.
   void Hear(TailedGroup& news, const Context& context);  // Drops what is not to be believed.
@@ -76,6 +101,9 @@ class KnownGroup {
   Group Publish();
 
  private:
+  void NoteCommits();
+  void PublishUnlisted(Group& group);
+
   Group group_;
   Time known_since_;
 
@@ -87,6 +115,10 @@ class KnownGroup {
   Backoff sought_;
   bool relist_ = false;
   std::optional<Time> disowned_at_;
+
+  std::unique_ptr<UnlistedGroup> unlisted_;
+  std::optional<Time> answered_at_;  // Its coordinator had commits for it, and did not list it.
+  Time probe_due_;
 
   TailTrust trust_;
   Time members_changed_at_;  // As far as the tail can tell.

@@ -76,6 +76,24 @@ void Topics::AskLogStarts(const Wanted& wanted, bool only_unknown) {
   });
 }
 
+TailRequest Topics::RequestToTail(std::string_view topic,
+                                  const std::set<PartitionId>& partitions) const {
+  const std::span<const PartitionOffsets> offsets = OffsetsOf(topic);
+  TailRequest request = {.topic_size = static_cast<std::int32_t>(offsets.size()),
+                         .poll_period = context_.poll_period};
+  for (const PartitionId partition : partitions) {
+    const std::optional<BrokerId> leader = LeaderOf(topic, partition);
+    TailRequest::Partition& wanted = request.partitions[partition];
+    if (!leader) continue;
+    wanted.latency = calls_.LatencyOf(*leader);
+    // An older end, as after a pause, does not show that the tail has kept up.
+    const Duration late = calls_.LatenessOf(*leader, Fact::kEnds) + wanted.latency;
+    const std::optional<Reading>& end = offsets[static_cast<std::size_t>(partition)].end;
+    if (end && context_.began - end->at <= 3 * (context_.poll_period + late)) wanted.end = end;
+  }
+  return request;
+}
+
 void Topics::AskEnds() {
   AskOffsets(Fact::kEnds, &PartitionOffsets::end,
              [](const Known&) { return [](std::size_t) { return true; }; });

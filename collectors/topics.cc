@@ -10,6 +10,11 @@ namespace {
 // librdkafka's handling of one DescribeTopics call is quadratic in its topics.
 constexpr std::size_t kTopicsPerCall = 200;
 
+// These are read whatever the topic filters say.
+bool IsStateLog(std::string_view topic) {
+  return topic == kOffsetsTopic || topic == kShareStateTopic;
+}
+
 bool IsSame(const PartitionLayout& known, const rd_kafka_metadata_partition& partition) {
   return known.leader.value_or(-1) == partition.leader &&
          std::ranges::equal(known.replicas, std::span(partition.replicas, partition.replica_cnt)) &&
@@ -108,7 +113,7 @@ void Topics::TakeAll(const rd_kafka_metadata_t& metadata, Time asked_at) {
   std::vector<std::string_view> names;
   for (const auto& topic : std::span(metadata.topics, metadata.topic_cnt)) {
     if (topic.err == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) continue;
-    if (topic.topic != kOffsetsTopic && !context_.options.topics.Passes(topic.topic)) continue;
+    if (!IsStateLog(topic.topic) && !context_.options.topics.Passes(topic.topic)) continue;
     names.emplace_back(topic.topic);
     Known& known = Named(topic.topic);
     const std::span partitions(topic.partitions, static_cast<std::size_t>(topic.partition_cnt));
@@ -137,7 +142,7 @@ void Topics::Choose(const std::set<Name>& read, bool whole) {
   chosen_whole_ = whole;
   for (auto& [name, known] : topics_) {
     Topic& topic = known.topic;
-    topic.watched = name != kOffsetsTopic || (!options.scoped() && options.topics.Passes(name));
+    topic.watched = !IsStateLog(name) || (!options.scoped() && options.topics.Passes(name));
     topic.exported = KafkaHash(name, options.shard.count) == options.shard.index;
     const bool needed = is_read(known) || (topic.watched && topic.exported);
     known.needed_since =
@@ -210,9 +215,23 @@ std::optional<BrokerId> Topics::LeaderOf(std::string_view topic, PartitionId par
   return known->topic.layout[index].leader;
 }
 
-std::span<const PartitionOffsets> Topics::OffsetsTopic() const {
-  const Known* known = Find(kOffsetsTopic);
+std::span<const PartitionOffsets> Topics::OffsetsOf(std::string_view topic) const {
+  const Known* known = Find(topic);
   return known != nullptr ? known->offsets : std::span<const PartitionOffsets>();
+}
+
+bool Topics::Lacks(std::string_view topic) const {
+  const Known* known = Find(topic);
+  return known != nullptr ? known->described && known->offsets.empty() : listed_at_.has_value();
+}
+
+bool Topics::HasId(std::string_view topic) const {
+  const Known* known = Find(topic);
+  return known != nullptr && !known->topic.id.empty();
+}
+
+bool Topics::KnowsIds() const {
+  return std::ranges::all_of(topics_, [](const auto& one) { return one.second.described; });
 }
 
 bool Topics::HidesOffsetsTopic(Time exists_since) const {
@@ -254,9 +273,7 @@ std::int64_t Topics::Fill(Snapshot& snapshot, std::optional<Time> metadata_at) {
   snapshot.group_session_timeout = group_session_timeout_;
   NoteRefusedConfigs();
   // The rules forget a topic that a complete list lacks, with all that a restart has restored.
-  if (context_.options.scoped() && chosen_whole_ && !complete_) {
-    complete_ = std::ranges::all_of(topics_, [](const auto& one) { return one.second.described; });
-  }
+  if (context_.options.scoped() && chosen_whole_ && !complete_) complete_ = KnowsIds();
   std::int64_t unread = 0;
   if (!complete_ || !metadata_at) return unread;
   snapshot.metadata_at = metadata_at;

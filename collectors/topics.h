@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "collectors/calls.h"
+#include "collectors/tail/request.h"
+#include "collectors/unlisted_group.h"
 
 namespace lagwatch {
 
@@ -28,11 +30,16 @@ class Topics {
   void AskDescriptions();
   std::optional<Name> AnyDescribable() const;  // Asking about it will not be denied.
   std::optional<BrokerId> LeaderOf(std::string_view topic, PartitionId partition) const;
-  // The ends of the offsets topic. Empty if it cannot be seen.
-  std::span<const PartitionOffsets> OffsetsTopic() const;
+  // Empty if it cannot be seen.
+  std::span<const PartitionOffsets> OffsetsOf(std::string_view topic) const;
+  std::span<const PartitionOffsets> OffsetsTopic() const { return OffsetsOf(kOffsetsTopic); }
+  bool Lacks(std::string_view topic) const;  // Kafka has been asked, and shows no such topic.
+  TailRequest RequestToTail(std::string_view topic, const std::set<PartitionId>& partitions) const;
   // Whether the offsets topic is hidden from lagwatch, given that it has existed since then.
   bool HidesOffsetsTopic(Time exists_since) const;
   std::map<std::string_view, Name> NamesById() const;  // Good until the next reply.
+  bool HasId(std::string_view topic) const;
+  bool KnowsIds() const;  // Each topic's has been asked for, and answered.
   // Returns the number of partitions whose leaders have had time to tell their ends, and have not.
   std::int64_t Fill(Snapshot& snapshot, std::optional<Time> metadata_at);
 
@@ -43,6 +50,9 @@ class Topics {
 
   // configs.cc
   void AskConfigs();
+  const GroupSettings& group_defaults(GroupProtocol protocol) const {
+    return KindOf(protocol).shares ? share_defaults_ : streams_defaults_;
+  }
 
  private:
   struct Known {
@@ -69,8 +79,8 @@ class Topics {
   void AskOffsets(Fact fact, Field field, Wants wants);
   void TakeOffset(std::string_view topic, std::size_t partition, Field field, Reading reading);
 
-  Call DescribeConfigs(rd_kafka_ResourceType_t type, std::vector<std::string> names,
-                       std::vector<const char*> keys);
+  Call ConfigsCall(rd_kafka_ResourceType_t type, std::vector<std::string> names,
+                   std::vector<const char*> keys);
   rd_kafka_resp_err_t TakeConfig(const rd_kafka_ConfigResource_t* resource, Time at);
   void RefuseConfig(rd_kafka_ResourceType_t type, std::string_view name, rd_kafka_resp_err_t error);
   void NoteRefusedConfigs();
@@ -88,6 +98,8 @@ class Topics {
   std::string config_refusal_ = "denied";
   std::optional<Duration> offsets_retention_;
   std::optional<Duration> group_session_timeout_;
+  GroupSettings streams_defaults_;
+  GroupSettings share_defaults_;
 };
 
 }  // namespace lagwatch

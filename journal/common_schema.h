@@ -25,12 +25,25 @@ constexpr auto kSchema<T> = std::tuple{
     Field(1, &T::partitions),
 };
 
+template <Is<Task> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::id),
+    Field(1, &T::role),
+};
+
+template <Is<FailingRecord> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::offset),
+    Field(1, &T::deliveries),
+    Field(2, &T::archived),
+};
+
 template <Is<Member> T>
 constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::id),           Field(1, &T::instance_id),     Field(2, &T::client_id),
     Field(3, &T::host),         Field(4, &T::assignment),      Field(5, &T::target),
     Field(6, &T::poll_timeout), Field(7, &T::session_timeout), Field(8, &T::subscription),
-    Field(9, &T::unreadable),
+    Field(9, &T::unreadable),   Field(10, &T::process),        Field(11, &T::tasks),
 };
 
 template <Is<Explanation> T>

@@ -206,6 +206,8 @@ SnapshotDelta Subtract(const Snapshot& now, const Snapshot& before) {
                          .gone_groups = GoneFrom(before.groups, now.groups)};
   delta.head.topics.clear();
   delta.head.groups.clear();
+  delta.same_unwatched = !now.unwatched.empty() && now.unwatched == before.unwatched;
+  if (delta.same_unwatched) delta.head.unwatched.clear();
   Subtractor subtractor(delta);
   for (const Topic& topic : now.topics) {
     const auto& old = Before<Topic>(before.topics, topic.name);
@@ -228,6 +230,7 @@ SnapshotDelta Subtract(const Snapshot& now, const Snapshot& before) {
 Snapshot Add(const Snapshot& before, SnapshotDelta delta) {
   Adder adder(delta);
   Snapshot now = std::move(delta.head);
+  if (delta.same_unwatched) now.unwatched = before.unwatched;
   now.topics = Merge(now.topics, before.topics, delta.gone_topics);
   now.groups = Merge(now.groups, before.groups, delta.gone_groups);
   for (Topic& topic : now.topics) adder.Fill(topic, Before<Topic>(before.topics, topic.name));

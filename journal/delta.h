@@ -19,6 +19,7 @@ struct SnapshotDelta {
   std::vector<std::int64_t> marks;    // Counts, and whether each value is absent, the same or new.
   std::vector<std::int64_t> times;    // Each new time, less the last one written.
   std::vector<std::int64_t> offsets;  // Each new offset, less its value in the snapshot before.
+  bool same_unwatched = false;        // The head lacks them, since they are as before.
 };
 
 SnapshotDelta Subtract(const Snapshot& now, const Snapshot& before);

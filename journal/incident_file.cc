@@ -43,6 +43,7 @@ constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::lost),
     Field(1, &T::skipped),
     Field(2, &T::rewound),
+    Field(3, &T::discarded),
 };
 
 template <Is<Rollout> T>
@@ -79,6 +80,7 @@ constexpr auto kSchema<T> = std::tuple{
     Field(22, &T::peak_delay),
     Field(23, &T::samples),
     Field(24, &T::gaps),
+    Field(25, &T::protocol),
 };
 
 }  // namespace schema

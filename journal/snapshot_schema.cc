@@ -47,6 +47,13 @@ constexpr auto kSchema<T> = std::tuple{
     Field(3, &T::protocol), Field(4, &T::members),
 };
 
+template <Is<Deliveries> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::topic),    Field(1, &T::partition),   Field(2, &T::past),
+    Field(3, &T::accepted), Field(4, &T::redelivered), Field(5, &T::exhausted),
+    Field(6, &T::rejected), Field(7, &T::lone),        Field(8, &T::failing),
+};
+
 template <Is<Group> T>
 constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::name),
@@ -62,6 +69,7 @@ constexpr auto kSchema<T> = std::tuple{
     Field(10, &T::tailed),
     Field(11, &T::records),
     Field(12, &T::commit_records),
+    Field(13, &T::deliveries),
 };
 
 template <Is<Broker> T>
@@ -81,6 +89,8 @@ template <Is<UnwatchedGroups> T>
 constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::reason),
     Field(1, &T::count),
+    Field(2, &T::names),
+    Field(3, &T::missing),
 };
 
 template <Is<RecordAge> T>
@@ -154,8 +164,9 @@ constexpr auto kSchema<T> = std::tuple{
 
 template <Is<SnapshotDelta> T>
 constexpr auto kSchema<T> = std::tuple{
-    Field(0, &T::head),  Field(1, &T::gone_topics), Field(2, &T::gone_groups),
-    Field(3, &T::marks), Field(4, &T::times),       Field(5, &T::offsets),
+    Field(0, &T::head),           Field(1, &T::gone_topics), Field(2, &T::gone_groups),
+    Field(3, &T::marks),          Field(4, &T::times),       Field(5, &T::offsets),
+    Field(6, &T::same_unwatched),
 };
 
 }  // namespace schema

@@ -120,6 +120,14 @@ constexpr auto kSchema<T> = std::tuple{
     Field(2, &T::members),
 };
 
+template <Is<DeliveryMemory> T>
+constexpr auto kSchema<T> = std::tuple{
+    Field(0, &T::redeliveries),    Field(1, &T::discarded), Field(2, &T::accepted),
+    Field(3, &T::exhausted),       Field(4, &T::rejected),  Field(5, &T::lone),
+    Field(6, &T::quiet_for),       Field(7, &T::at_limit),  Field(8, &T::limit_partition),
+    Field(9, &T::limit_quiet_for),
+};
+
 template <Is<GroupTopicMemory> T>
 constexpr auto kSchema<T> = std::tuple{
     Field(0, &T::name),
@@ -145,6 +153,7 @@ constexpr auto kSchema<T> = std::tuple{
     Field(20, &T::baseline),
     Field(21, &T::next_baseline),
     Field(22, &T::gaps),
+    Field(23, &T::deliveries),
 };
 
 template <Is<Life> T>

@@ -163,6 +163,8 @@ void Validate(const SnapshotDelta& delta) {
     RequireAscending(group.members, &Member::id);
     ValidateRecords(group.records);
     RequireByName(group.commits);
+    Require(std::ranges::is_sorted(group.deliveries, {}, &Deliveries::topic),
+            "a record is out of order");
     for (const TopicCommits& topic : group.commits) RequireByPartition(topic.partitions);
   }
 }

@@ -54,6 +54,8 @@ std::span<const AlertSpec> AlertCatalogue() {
        "A member was evicted for its poll interval, and has not returned."},
       {kTopicSilent, "KafkaTopicSilent", kInfo, kCluster, {},
        "A consumed topic with steady input has had none for unusually long."},
+      {kRecordsDiscarded, "KafkaRecordsDiscarded", kWarning, kGroup, {"min_count"},
+       "A share group archives records unprocessed."},
   }};
   // clang-format on
   return kCatalogue;

@@ -34,8 +34,10 @@ enum class AlertKind : std::uint8_t {
   kBlind,
   kMemberHung,
   kTopicSilent,
+  kRecordsDiscarded,
 };
-inline constexpr std::size_t kAlertKinds = static_cast<std::size_t>(AlertKind::kTopicSilent) + 1;
+inline constexpr std::size_t kAlertKinds =
+    static_cast<std::size_t>(AlertKind::kRecordsDiscarded) + 1;
 
 enum class Severity : std::uint8_t { kInfo, kWarning, kCritical };
 enum class Scope : std::uint8_t { kGroup, kCluster, kMonitor };

@@ -3,18 +3,25 @@
 #include <algorithm>
 #include <array>
 
+#include "model/group_kind.h"
+
 namespace lagwatch {
 
 std::string_view ToString(GroupProtocol protocol) {
-  constexpr std::array kNames = {"unknown", "classic", "consumer", "simple"};
+  constexpr std::array kNames = {"unknown", "classic", "consumer", "simple", "streams", "share"};
   return kNames.at(static_cast<std::size_t>(protocol));
 }
 
 std::string_view ToString(GroupState state) {
   constexpr std::array kNames = {
-      "Unknown",     "Empty", "Stable", "PreparingRebalance", "CompletingRebalance",
-      "Reconciling", "Dead"};
+      "Unknown", "Empty",     "Stable",  "PreparingRebalance", "CompletingRebalance", "Reconciling",
+      "Dead",    "Assigning", "NotReady"};
   return kNames.at(static_cast<std::size_t>(state));
+}
+
+std::string_view ToString(Task::Role role) {
+  constexpr std::array kNames = {"active", "standby", "warm_up"};
+  return kNames.at(static_cast<std::size_t>(role));
 }
 
 std::string Describe(const Member& member) {
@@ -30,7 +37,7 @@ std::string Describe(const Member& member) {
 std::optional<Offset> CommittedOffset(const Group& group, const Name& topic,
                                       PartitionId partition) {
   const TopicCommits* commits = FindNamed(group.commits, topic.view());
-  if (commits == nullptr) return std::nullopt;
+  if (commits == nullptr || KindOf(group).shares) return std::nullopt;
   const Commit* at =
       std::ranges::lower_bound(commits->partitions, partition, {}, &Commit::partition);
   if (at == commits->partitions.end() || at->partition != partition) return std::nullopt;

@@ -21,6 +21,8 @@ enum class GroupProtocol : std::uint8_t {
   kClassic,
   kConsumer,  // KIP-848
   kSimple,    // It only commits, and nobody has ever joined it.
+  kStreams,   // KIP-1071
+  kShare,     // KIP-932
 };
 
 enum class GroupState : std::uint8_t {
@@ -31,6 +33,8 @@ enum class GroupState : std::uint8_t {
   kCompletingRebalance,
   kReconciling,  // KIP-848's Assigning and Reconciling, which librdkafka cannot tell apart.
   kDead,
+  kAssigning,  // A streams group, as is the next.
+  kNotReady,   // Kafka has not accepted its topology, so nobody gets a task.
 };
 
 std::string_view ToString(GroupProtocol protocol);
@@ -38,7 +42,8 @@ std::string_view ToString(GroupState state);
 
 constexpr bool IsRebalancing(GroupState state) {
   return state == GroupState::kPreparingRebalance || state == GroupState::kCompletingRebalance ||
-         state == GroupState::kReconciling;
+         state == GroupState::kReconciling || state == GroupState::kAssigning ||
+         state == GroupState::kNotReady;
 }
 
 struct TopicPartitions {
@@ -47,6 +52,18 @@ struct TopicPartitions {
 
   bool operator==(const TopicPartitions&) const = default;
 };
+
+// A part of a streams group's work: one partition of each source topic of a subtopology.
+struct Task {
+  enum class Role : std::uint8_t { kActive, kStandby, kWarmUp };
+
+  std::string id;  // As Streams logs it: "0_3".
+  Role role = Role::kActive;
+
+  bool operator==(const Task&) const = default;
+};
+
+std::string_view ToString(Task::Role role);
 
 struct Member {
   std::string id;
@@ -65,6 +82,10 @@ struct Member {
 
   // Its assignment is not in the consumer protocol's format, so it may own any partition.
   bool unreadable = false;
+
+  // A streams group's member is one thread of this process. Only its active tasks read.
+  std::optional<Name> process;
+  SharedArray<Task> tasks;
 
   bool operator==(const Member&) const = default;
 };
@@ -89,7 +110,32 @@ struct TopicCommits {
   bool operator==(const TopicCommits&) const = default;
 };
 
-// One membership record of the offsets topic.
+// A share group's record that has been delivered, and not accepted.
+struct FailingRecord {
+  Offset offset = 0;
+  std::int32_t deliveries = 0;
+  bool archived = false;  // It has reached the delivery limit. If not, it will come back.
+
+  bool operator==(const FailingRecord&) const = default;
+};
+
+// What became of a share group's records on one partition, since the previous snapshot.
+struct Deliveries {
+  Name topic;
+  PartitionId partition = 0;
+  bool past = false;  // It happened shortly before lagwatch began to read the group's state.
+  std::int64_t accepted = 0;
+  std::int64_t redelivered = 0;  // Deliveries after a record's first.
+  std::int64_t exhausted = 0;    // Archived at the delivery limit.
+  std::int64_t rejected = 0;     // Archived before that. Transaction markers are too.
+  std::int64_t lone = 0;         // Those of them that were archived singly, as a marker is.
+  // The last to be exhausted, or else the one that has come back most often.
+  std::optional<FailingRecord> failing;
+
+  bool operator==(const Deliveries&) const = default;
+};
+
+// One membership record of the offsets topic. What says KIP-848 is of every kind that has epochs.
 struct GroupRecord {
   enum class Kind : std::uint8_t {
     kGeneration,      // Classic: `generation`, `protocol` and every member.
@@ -130,10 +176,12 @@ struct Group {
   std::vector<GroupRecord> records;  // Since the previous snapshot, in log order.
   std::uint32_t commit_records = 0;  // Partition commits that the tail saw in that time.
 
+  std::vector<Deliveries> deliveries;  // By topic. Only a share group has them.
+
   bool operator==(const Group&) const = default;
 };
 
-// Absent if it has no commit there.
+// Absent if it has no commit there, as a share group never has.
 std::optional<Offset> CommittedOffset(const Group& group, const Name& topic, PartitionId partition);
 
 }  // namespace lagwatch

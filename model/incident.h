@@ -59,6 +59,7 @@ struct RecordCounts {
   std::int64_t lost = 0;
   std::int64_t skipped = 0;
   std::int64_t rewound = 0;
+  std::int64_t discarded = 0;
 
   bool operator==(const RecordCounts&) const = default;
 };
@@ -77,9 +78,10 @@ struct Incident {
   std::string id;
   std::string cluster_name;
   std::optional<Name> group;
-  std::vector<Name> topics;  // Sorted.
-  Time onset;                // When the trouble began, as far as that is known.
-  Time seen_at;              // When it was last seen to hold, or seen to end.
+  GroupProtocol protocol = GroupProtocol::kUnknown;  // The group's.
+  std::vector<Name> topics;                          // Sorted.
+  Time onset;    // When the trouble began, as far as that is known.
+  Time seen_at;  // When it was last seen to hold, or seen to end.
   Ending ending = Ending::kOpen;
 
   std::vector<IncidentAlert> alerts;  // In the order in which they fired. Never empty.

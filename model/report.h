@@ -27,6 +27,7 @@ enum class PartitionProblem : std::uint8_t {
   kNoOwner,
   kCommitPastEnd,
   kCommitBeforeStart,
+  kRedelivered,
 };
 
 // Worst first.
@@ -89,6 +90,7 @@ struct PartitionReport {
   std::optional<Age> age;  // Of its oldest unread record.
   // Its readable, unread records, where a commit that is missing or outside the log hides them.
   std::optional<std::int64_t> backlog;
+  std::optional<FailingRecord> returning;  // A share group's record that keeps coming back.
 
   bool operator==(const PartitionReport&) const = default;
 };
@@ -115,6 +117,8 @@ struct GroupTopicReport {
   std::int64_t lost_records = 0;
   std::int64_t skipped_records = 0;
   std::int64_t rewound_records = 0;
+  std::optional<std::int64_t> redeliveries;  // These two are a share group's.
+  std::optional<std::int64_t> discarded_records;
   std::vector<PartitionReport> partitions;  // Only those with a problem or a wait. Ascending.
   SharedArray<LagSample> history;           // Oldest first, and coarser with age.
   SharedArray<Gap> gaps;                    // In that history.
@@ -134,7 +138,8 @@ struct GroupReport {
   std::optional<Rollout> rollout;        // The one that brought its members. Only beside an alert.
   std::shared_ptr<const Labels> labels;  // The user's. Null for none.
   std::optional<std::int32_t> idle_members;
-  std::int64_t commits = 0;  // Partition commits seen: all with the tail, else those that moved.
+  // Partition commits seen: all with the tail, else those that moved. A share group has none.
+  std::optional<std::int64_t> commits;
   std::optional<Time> offsets_expire_at;
   std::vector<GroupTopicReport> topics;  // By name.
 

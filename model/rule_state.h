@@ -188,6 +188,24 @@ struct Baseline {
   bool operator==(const Baseline&) const = default;
 };
 
+// What becomes of a share group's records on a topic.
+struct DeliveryMemory {
+  std::int64_t redeliveries = 0;
+  std::int64_t discarded = 0;
+  // Of its recent records, as Deliveries counts them. They fade.
+  double accepted = 0;
+  double exhausted = 0;
+  double rejected = 0;
+  double lone = 0;
+  Duration quiet_for{};  // Since one was last archived.
+  // The last record to reach the delivery limit, where, and how long ago.
+  std::optional<FailingRecord> at_limit;
+  PartitionId limit_partition = 0;
+  Duration limit_quiet_for{};
+
+  bool operator==(const DeliveryMemory&) const = default;
+};
+
 struct GroupTopicMemory {
   Name name;
   std::int64_t incarnation = 0;
@@ -214,6 +232,7 @@ struct GroupTopicMemory {
   DelayMemory delay;
   std::optional<Baseline> baseline;  // Old enough to be from before whatever has begun since.
   std::optional<Baseline> next_baseline;
+  DeliveryMemory deliveries;
 
   bool operator==(const GroupTopicMemory&) const = default;
 };

@@ -10,6 +10,12 @@ std::string_view ToString(TailState state) {
   return kNames.at(static_cast<std::size_t>(state));
 }
 
+std::map<std::string, std::int64_t> CountUnwatched(const Snapshot& snapshot) {
+  std::map<std::string, std::int64_t> counts;
+  for (const UnwatchedGroups& groups : snapshot.unwatched) counts[groups.reason] += groups.count;
+  return counts;
+}
+
 bool IsUnderMinIsr(const Topic& topic, const PartitionLayout& layout) {
   if (!layout.leader || !topic.config || !topic.config->min_insync_replicas) return false;
   return layout.isr.size() < layout.replicas.size() &&

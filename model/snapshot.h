@@ -14,6 +14,7 @@
 
 #include "model/alert.h"
 #include "model/group.h"
+#include "model/group_kind.h"
 #include "model/name.h"
 #include "model/past.h"
 #include "model/time.h"
@@ -41,8 +42,10 @@ struct BlindSpot {
 };
 
 struct UnwatchedGroups {
-  std::string reason;  // "share", "streams", "connect" or "denied".
+  std::string reason;  // "share_or_streams", "connect", "other" or "denied".
   std::int64_t count = 0;
+  SharedArray<Name> names;  // Sorted.
+  std::string missing;      // The right or the feature that it would take, as a sentence.
 
   bool operator==(const UnwatchedGroups&) const = default;
 };
@@ -127,15 +130,21 @@ struct Snapshot {
 };
 
 // End minus commit, never negative. Unknown without an end offset. A commit that is known late is
-// compared with `ends_then`, the ends of its own time by partition, and not with newer ones.
-inline std::optional<std::int64_t> LagOf(const Topic& topic, const Commit& commit,
+// compared with `ends_then`, the ends of its own time by partition, and not with newer ones. A
+// share group's is cut to what the log still holds: its start offset moves only while it fetches.
+inline std::optional<std::int64_t> LagOf(const Group& group, const Topic& topic,
+                                         const Commit& commit,
                                          std::span<const Offset> ends_then = {}) {
-  const std::optional<Reading>& end = OffsetsOf(topic, commit.partition).end;
+  const auto& [start, end, stable] = OffsetsOf(topic, commit.partition);
   if (!end) return std::nullopt;
   const auto index = static_cast<std::size_t>(commit.partition);
   const Offset then = index < ends_then.size() ? ends_then[index] : kMostOffset;
-  return std::max<std::int64_t>(0, std::min(end->offset, then) - commit.offset);
+  const Offset from =
+      start && KindOf(group).shares ? std::max(commit.offset, start->offset) : commit.offset;
+  return std::max<std::int64_t>(0, std::min(end->offset, then) - from);
 }
+
+std::map<std::string, std::int64_t> CountUnwatched(const Snapshot& snapshot);  // By reason.
 
 // Whether acks=all writes to the partition fail. Kafka caps the minimum at the replica count.
 bool IsUnderMinIsr(const Topic& topic, const PartitionLayout& layout);

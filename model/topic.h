@@ -20,6 +20,7 @@ using Offset = std::int64_t;
 inline constexpr Offset kMostOffset = Offset{1} << 50U;
 
 inline constexpr std::string_view kOffsetsTopic = "__consumer_offsets";
+inline constexpr std::string_view kShareStateTopic = "__share_group_state";
 
 struct PartitionLayout {
   std::optional<BrokerId> leader;

@@ -28,9 +28,11 @@ struct PartitionFacts {
   bool wants_age = false;
   const CommitMemory* commit = nullptr;
   const PartitionMemory* log = nullptr;
-  const Member* owner = nullptr;
+  const Member* owner = nullptr;  // In a share group, one of those that read it.
+  const FailingRecord* returning = nullptr;
   Offset oldest = 0;  // The first offset of the backlog.
   std::int64_t backlog = 0;
+  std::int64_t uncommitted = 0;  // With no commit: the records that it may have had to read.
   std::int64_t floor = 0;  // The part of the backlog that waiting for a commit does not explain.
   Duration delay{};        // Likewise, the part of its age.
   Duration patience{};     // How long a wait the rhythm could explain at the very most.
@@ -93,6 +95,7 @@ struct GroupFacts {
   bool owners_hidden = false;  // An assignment is unreadable, so "no owner" may be that member.
 
   const Name& name() const { return group.name; }
+  GroupKind kind() const { return KindOf(group); }
   const Life& life() const { return memory.life; }
   const MembershipState& membership() const { return memory.membership; }
 
@@ -111,7 +114,7 @@ struct GroupFacts {
   // How long it may show no member and no commit before it is absent. One that never joins shows
   // itself only by its commits.
   Duration absent_after(Duration least) const {
-    const bool unjoined = memory.life.self_assigned || group.protocol == GroupProtocol::kSimple;
+    const bool unjoined = memory.life.self_assigned || ShowsOnlyCommits(group);
     return unjoined ? std::max(least, patience) : least;
   }
   // A group that does not may keep its offsets elsewhere.

@@ -23,8 +23,9 @@ void ListPartitions(const GroupFacts& group, const TopicFacts& topic, GroupTopic
                           .problem = problem,
                           .stands = partition.standing && HasStoodLong(group, partition),
                           .age = partition.age});
+      if (partition.returning != nullptr) own.returning = *partition.returning;
       if (!partition.commit->committed) {
-        own.backlog = RecordsIn(partition);
+        own.backlog = partition.uncommitted;
         report.waiting = report.waiting.value_or(0) + *own.backlog;
       } else if (partition.commit->past_end ||
                  partition.commit->lost_up_to > partition.commit->offset) {
@@ -44,7 +45,7 @@ void NoteProgress(const GroupFacts& group, const TopicFacts& topic, GroupTopicRe
   report.caught_up = topic.complete;
   for (const PartitionFacts& partition : topic.partitions) {
     const CommitMemory& commit = *partition.commit;
-    const std::int64_t waiting = commit.committed ? partition.backlog : RecordsIn(partition);
+    const std::int64_t waiting = commit.committed ? partition.backlog : partition.uncommitted;
     report.caught_up = report.caught_up && waiting == 0 && !commit.past_end;
     report.stands = report.stands || (partition.standing && HasStoodLong(group, partition));
     if (!commit.moved) continue;
@@ -75,14 +76,18 @@ GroupTopicReport ReportOf(const GroupFacts& group, const TopicFacts& topic) {
   }
   if (const TopicCommits* commits = FindNamed(group.group.commits, topic.name().view())) {
     for (const Commit& commit : commits->partitions) {
-      if (const auto lag = LagOf(*topic.topic, commit, report.ends_then))
+      if (const auto lag = LagOf(group.group, *topic.topic, commit, report.ends_then))
         report.lag = report.lag.value_or(0) + *lag;
     }
   }
   report.waiting = report.lag;
   ListPartitions(group, topic, report);
   NoteProgress(group, topic, report);
-  if (memory.committed_at) {
+  const bool shares = group.kind().shares;
+  if (shares) {
+    report.redeliveries = memory.deliveries.redeliveries;
+    report.discarded_records = memory.deliveries.discarded;
+  } else if (memory.committed_at) {
     report.commit_age = std::max(Duration{}, group.cycle.now() - *memory.committed_at);
   }
   if (memory.abandoned || group.dormant()) return report;
@@ -91,7 +96,8 @@ GroupTopicReport ReportOf(const GroupFacts& group, const TopicFacts& topic) {
     report.catch_up = FromSeconds(std::min(static_cast<double>(topic.backlog) / gain, 1e9));
   }
   if (const auto needed = MembersToKeepUp(topic)) {
-    report.members_needed = std::min(*needed, static_cast<std::int32_t>(topic.partitions.size()));
+    report.members_needed =
+        shares ? *needed : std::min(*needed, static_cast<std::int32_t>(topic.partitions.size()));
   }
   report.retention_headroom = DetectRetentionRisk(group, topic, {}).left;
   return report;
@@ -113,16 +119,17 @@ void Mark(GroupReport& report, const Alert& alert, PartitionProblem problem) {
 
 GroupReport ReportOf(const GroupFacts& group) {
   const Assessment assessment = Assess(group);
-  GroupReport report = {.name = group.name(),
-                        .verdict = assessment.verdict,
-                        .reason = Explain(group, assessment),
-                        .expect = group.expect,
-                        .all_clear = IsWell(group, assessment) && IsKnown(group),
-                        .owners = group.memory.owners,
-                        .membership = group.membership().history,
-                        .idle_members = DetectIdleMembers(group, {}).count,
-                        .commits = group.memory.commits,
-                        .offsets_expire_at = DetectExpiry(group, {}).at};
+  GroupReport report = {
+      .name = group.name(),
+      .verdict = assessment.verdict,
+      .reason = Explain(group, assessment),
+      .expect = group.expect,
+      .all_clear = IsWell(group, assessment) && IsKnown(group),
+      .owners = group.kind().shares ? SharedArray<Member>() : group.memory.owners,
+      .membership = group.membership().history,
+      .idle_members = DetectIdleMembers(group, {}).count,
+      .commits = group.kind().shares ? std::nullopt : std::optional(group.memory.commits),
+      .offsets_expire_at = DetectExpiry(group, {}).at};
   if (!group.memory.alerts.empty()) report.rollout = LastRolloutOf(group);
   if (!group.policy->labels.empty()) report.labels = {group.policy, &group.policy->labels};
   report.topics.reserve(group.topics.size());

@@ -57,6 +57,19 @@ void ExamineRecords(const GroupFacts& group, const TopicFacts& topic, FindingSin
   out.Add(kOffsetsRewound, rewind, [&] { return ExplainRewind(group, topic, rewind); });
 }
 
+// A large share is worth a warning, and a single record at the delivery limit is worth knowing of.
+void ExamineDiscards(const GroupFacts& group, const TopicFacts& topic, FindingSink& out) {
+  const RuleSettings& settings = out.settings(kRecordsDiscarded);
+  for (const Discards& discards :
+       {DetectDiscards(group, topic, settings), DetectExhaustion(group, topic, settings)}) {
+    Finding* finding = out.Add(kRecordsDiscarded, discards,
+                               [&] { return Explain(group, topic, discards, CauseOf(discards)); });
+    if (finding == nullptr || discards.many) continue;
+    finding->severity = Severity::kInfo;
+    finding->milder = true;
+  }
+}
+
 // A group that waits at a transaction has an alert of its own, beside the topic's: its records are
 // late, and its owners may never hear of alerts about topics.
 void ExamineTransactions(const GroupFacts& group, const TopicFacts& topic, FindingSink& out) {
@@ -87,6 +100,7 @@ void ExamineTopic(const GroupFacts& group, const TopicFacts& topic, Findings& fi
   out.Add(kLagHigh, over, [&] { return Explain(group, topic, over); });
   ExamineRecords(group, topic, out);
   ExamineTransactions(group, topic, out);
+  if (group.kind().shares) ExamineDiscards(group, topic, out);
   if (!group.memory.alerts.empty()) NoteAftermath(group, topic, findings);
 }
 

@@ -53,6 +53,15 @@ bool IsFailing(const GroupFacts& group, const TopicFacts& topic) {
 Duration ScalablePart(const GroupFacts& group, const TopicFacts& topic, Duration delay) {
   if (IsFailing(group, topic)) return {};
   if (!group.running()) return delay;
+  // More members share the partitions, which helps wherever records are being handled at all.
+  if (group.kind().shares) {
+    Duration scalable{};
+    for (const PartitionFacts& partition : topic.partitions) {
+      if (!partition.standing || partition.draining || WaitsItsTurn(group, topic, partition))
+        scalable = std::max(scalable, partition.delay);
+    }
+    return scalable;
+  }
   if (std::cmp_greater_equal(topic.members, topic.partitions.size()) ||
       !HotPartitionsOf(topic).empty()) {
     return {};

@@ -244,6 +244,19 @@ inline constexpr int kSilentPauses = 5;
 inline constexpr Windows kUnderReplicatedAfter{3};
 inline constexpr Windows kPartlyBlindAfter{3};
 
+// ---- Share groups
+
+// A record keeps coming back after this many failed deliveries. One is any restart.
+inline constexpr std::int32_t kReturnsAfter = 2;
+// What becomes of records is judged over this long, but over no fewer than this many.
+inline constexpr Windows kDeliverySpan{0.5};
+inline constexpr double kFewestJudged = 20;
+// The default `min_count` of discarded records, and the share that is more than a few bad ones.
+inline constexpr std::int64_t kDiscardCount = 5;
+inline constexpr double kDiscardedShare = 0.25;
+// Their default `for`. They are lost already, so it only lets a first reading be put right.
+inline constexpr Windows kDiscardsWait{0.1};
+
 // ---- The past
 
 // A past is judged in at most this many steps: a day at the default settings.

@@ -95,9 +95,13 @@ Assessment Assess(const GroupFacts& group) {
   if (!group.group.described_at || !group.group.commits_at) {
     return {Verdict::kUnknown, Ground::kUnanswered};
   }
-  if (group.group.members.empty() && !group.has_committed() && group.expect == Expect::kAlways) {
+  if (group.group.members.empty() && !group.has_committed() && group.expect == Expect::kAlways &&
+      !group.kind().only_logged) {
     return {Verdict::kUnknown, Ground::kMissing};
   }
+  if (HidesMembers(group.group) && !group.has_committed())
+    return {Verdict::kUnknown, Ground::kNeverCommitted};
+  if (group.group.state == GroupState::kNotReady) return {Verdict::kUnknown, Ground::kNotReady};
   if (group.dormant()) return {Verdict::kDormant, Ground::kDormant};
   if (group.superseded()) return {Verdict::kResting, Ground::kSuperseded};
   Assessment worst;
@@ -107,9 +111,10 @@ Assessment Assess(const GroupFacts& group) {
     if (!topic.judged()) continue;
     if (!topic.complete) return {Verdict::kUnknown, Ground::kEndsUnknown, &topic};
     waiting = waiting || topic.backlog > 0;
-    records = records ||
-              (!group.has_committed() &&
-               std::ranges::any_of(topic.partitions, [](auto& one) { return RecordsIn(one) > 0; }));
+    records =
+        records || (!group.has_committed() && std::ranges::any_of(topic.partitions, [](auto& one) {
+          return one.uncommitted > 0;
+        }));
     const Assessment own = AssessTopic(group, topic);
     if (own.verdict < worst.verdict || worst.ground == Ground::kKeepsUp) worst = own;
   }
@@ -166,10 +171,10 @@ PartitionProblem ProblemOf(const GroupFacts& group, const TopicFacts& topic,
     return kOpenTransaction;
   }
   if (HasNoOwner(group, partition)) return kNoOwner;
-  if (!commit.committed && RecordsIn(partition) > 0 && HadTimeToCommit(group, topic, partition)) {
+  if (!commit.committed && partition.uncommitted > 0 && HadTimeToCommit(group, topic, partition)) {
     return kNoCommit;
   }
-  return kNone;
+  return partition.returning != nullptr ? kRedelivered : kNone;
 }
 
 }  // namespace lagwatch

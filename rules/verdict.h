@@ -14,6 +14,7 @@ enum class Ground : std::uint8_t {
   kIgnored,
   kUnanswered,
   kMissing,
+  kNotReady,
   kDormant,
   kSuperseded,
   kEndsUnknown,
@@ -54,11 +55,6 @@ PartitionProblem ProblemOf(const GroupFacts& group, const TopicFacts& topic,
 inline bool HasStoodLong(const GroupFacts& group, const PartitionFacts& partition) {
   const Cycle& cycle = group.cycle;
   return partition.waiting_for() > std::max(cycle.Of(kHarmAfter), 2 * cycle.Of(kLateMargin));
-}
-
-// All that its log holds.
-inline std::int64_t RecordsIn(const PartitionFacts& partition) {
-  return partition.commit->end - (partition.log->start ? partition.log->start->offset : 0);
 }
 
 }  // namespace lagwatch

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "collectors/list_offsets.h"
+#include "collectors/tail/partition_reader.h"
 #include "collectors/topics.h"
 #include "model/text.h"
 
@@ -163,14 +164,11 @@ void KafkaPastSource::Take(const rd_kafka_message_t& message, const Visitor& vis
       .offset = message.offset,
       .at = Time(Duration(std::clamp<std::int64_t>(stamp, 0, kMostOffset))) - to_wall_,
       .bytes = message.key_len + message.len + kRecordOverhead};
-  const std::string_view key(static_cast<const char*>(message.key), message.key_len);
+  const std::string_view key = KeyOf(message);
   if (const auto group = GroupOfKey(key); group && visitor.wants(*group)) {
-    std::optional<std::string_view> value;
-    if (message.payload != nullptr)
-      value.emplace(static_cast<const char*>(message.payload), message.len);
     TailCounts ignored;
     record.group = *group;
-    record.content = DecodeOffsetsRecord(key, value, ignored);
+    record.content = DecodeOffsetsRecord(key, ValueOf(message), ignored);
   }
   visitor.take(record);
 }

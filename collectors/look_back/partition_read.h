@@ -24,6 +24,10 @@ class PartitionRead {
   bool ReadBackTo(const PastEnd& first, std::int64_t most);
   // Reads what has been written meanwhile.
   void CatchUp();
+  void TakeProgress(const Name& group, std::vector<TopicPast> topics) {
+    groups_.at(group.view()).builder.TakeProgress(std::move(topics));
+  }
+
   // Older records of this group are passed over from now on.
   void Close(const Name& group);
 

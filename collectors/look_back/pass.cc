@@ -26,10 +26,20 @@ std::vector<std::pair<const Topic*, const Commit*>> WaitingCommitsOf(
   for (const TopicCommits& commits : group.commits) {
     const Topic* topic = FindNamed(topics, commits.name.view());
     for (const Commit& commit : commits.partitions) {
-      if (topic != nullptr && LagOf(*topic, commit) > 0) waiting.emplace_back(topic, &commit);
+      if (topic != nullptr && LagOf(group, *topic, commit) > 0)
+        waiting.emplace_back(topic, &commit);
     }
   }
   return waiting;
+}
+
+// A share group's progress is known only from where its log is trimmed, and up to the request.
+void BoundByProgress(const Group& group, GroupPast& past) {
+  past.until = std::max(past.from + Duration(1), std::min(past.until, *group.commits_at));
+  for (const TopicPast& topic : past.topics) {
+    for (const PartitionPast& partition : topic.partitions)
+      past.whole_from = std::max(past.whole_from, partition.commits.front().at);
+  }
 }
 
 class Pass {
@@ -80,7 +90,7 @@ class Pass {
     std::int64_t most = 0;
     for (const Group* group : groups) {
       for (const auto& [topic, commit] : WaitingCommitsOf(*group, request_.topics)) {
-        most = std::max(most, group->members.empty() ? 1 : *LagOf(*topic, *commit));
+        most = std::max(most, group->members.empty() ? 1 : *LagOf(*group, *topic, *commit));
       }
     }
     return most;
@@ -164,6 +174,11 @@ class Pass {
                        {.step = step, .clock_tolerance = tolerance});
     const auto spend = [&](PartitionRead* done) { budget_.bytes -= done->bytes(); };
     const std::unique_ptr<PartitionRead, decltype(spend)> spending(&read, spend);
+    for (const Group* group : groups) {
+      const auto logged = request_.logged.find(group->name);
+      if (logged != request_.logged.end() && KindOf(*group).shares)
+        read.TakeProgress(group->name, logged->second.progress);
+    }
     ReadSlices(read, groups, first, farther, partitions_left);
 
     std::vector<std::pair<const Group*, PastNeed>> needs;
@@ -195,7 +210,8 @@ class Pass {
         continue;
       }
       GroupPast& past = pasts.emplace_back(read.Take(group->name));
-      NameAssignments(past);
+      NameAssignments(*group, past);
+      if (KindOf(*group).shares) BoundByProgress(*group, past);
       if (need == PastNeed::kLastCommits && past.records.empty())
         KeepLastCommits(steady_commits_, past);
     }
@@ -216,13 +232,25 @@ class Pass {
     }
   }
 
-  void NameAssignments(GroupPast& past) {
+  void NameAssignments(const Group& group, GroupPast& past) {
+    // A past must end as the present begins.
+    if (HidesMembers(group)) past.records.clear();
+    const auto logged = request_.logged.find(group.name);
     for (GroupRecord& record : past.records) {
+      for (Member& member : record.members) {
+        if (member.session_timeout || group.members.empty()) continue;
+        member.session_timeout = group.members.front().session_timeout;
+      }
       if (record.kind != GroupRecord::Kind::kMemberAssigned) continue;
+      std::vector<TopicPartitions>& assignment = record.members.front().assignment;
+      if (logged != request_.logged.end()) {
+        NameSources(logged->second.sources, assignment);
+        continue;
+      }
       if (names_.empty()) {
         for (const Topic& topic : request_.topics) names_.emplace(topic.id, topic.name);
       }
-      NameTopics(names_, record.members.front().assignment);
+      NameTopics(names_, assignment);
     }
   }
 

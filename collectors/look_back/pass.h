@@ -18,10 +18,18 @@ struct PastBudget {
   std::int64_t ends = kMostPastEnds;
 };
 
+// Of a streams or share group.
+struct LoggedPast {
+  Sources sources;                  // As they are now, which may be from before the look-back.
+  std::vector<TopicPast> progress;  // A share group's, from __share_group_state.
+};
+using LoggedPasts = std::map<Name, LoggedPast>;
+
 struct PastRequest {
   // Of one snapshot, by name. A group that has no `offsets_partition` is not read.
   std::vector<Group> groups;
   std::vector<Topic> topics;
+  LoggedPasts logged;
   Duration look_back{};
   Duration step{};
   Duration window{};

@@ -46,6 +46,9 @@ void PutInOrder(Items& items, Time until) {
 }  // namespace
 
 void PastBuilder::Add(PastRecord& record) {
+  if (const auto* state = std::get_if<StateRecord>(&record.content)) {
+    if (std::optional<GroupRecord> change = ChangeOf(*state)) record.content = std::move(*change);
+  }
   if (auto* membership = std::get_if<GroupRecord>(&record.content)) {
     membership->at = record.at;
     size_ += kCommitsInMember * (1 + membership->members.size());

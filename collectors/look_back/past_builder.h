@@ -15,6 +15,9 @@ class PastBuilder {
   // It keeps one commit of a partition in each `step`.
   PastBuilder(const Name& group, Duration step) : step_(step), past_{.name = group} {}
 
+  // For a group whose progress is in another log.
+  void TakeProgress(std::vector<TopicPast> topics) { past_.topics = std::move(topics); }
+
   // The next record of the present slice.
   void Add(PastRecord& record);
   // Joins the slice to what has been read before. They must touch.

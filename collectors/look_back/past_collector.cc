@@ -102,6 +102,7 @@ void PastCollector::Start(const Credentials& credentials, const Snapshot& snapsh
   }
   PastRequest request = {.groups = std::move(groups),
                          .topics = snapshot.topics,
+                         .logged = logged_(),
                          .look_back = options.look_back,
                          .step = options.past_step,
                          .window = options.window,

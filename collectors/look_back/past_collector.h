@@ -18,7 +18,8 @@ namespace lagwatch {
 
 class PastCollector {
  public:
-  explicit PastCollector(const Context& context) : context_(context) {}
+  PastCollector(const Context& context, std::function<LoggedPasts()> logged)
+      : context_(context), logged_(std::move(logged)) {}
   ~PastCollector() { stop_.request_stop(); }
   PastCollector(const PastCollector&) = delete;
   PastCollector& operator=(const PastCollector&) = delete;
@@ -43,6 +44,7 @@ class PastCollector {
   void Start(const Credentials& credentials, const Snapshot& snapshot, std::vector<Group> groups);
 
   const Context& context_;
+  const std::function<LoggedPasts()> logged_;
   std::stop_source stop_;
   std::shared_ptr<Job> job_;
   LookBackCounts counts_;

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "collectors/tail/wire.h"
+#include "collectors/tail/fields.h"
+#include "collectors/tail/state_decoder.h"
 
 namespace lagwatch {
 namespace {
@@ -18,49 +19,6 @@ enum RecordType : std::int16_t {
   kMemberAssignment = 8,
   kLastKnownType = 23,
 };
-
-void SkipTags(Wire& wire, TailCounts& counts, std::uint64_t known) {
-  wire.Tags(
-      [&](std::uint64_t tag, std::string_view) { counts.unknown_tags += tag >= known ? 1 : 0; });
-}
-
-std::vector<PartitionId> ReadPartitions(Wire& wire) {
-  std::vector<PartitionId> partitions;
-  wire.Array([&] { partitions.push_back(wire.Read<PartitionId>()); });
-  return partitions;
-}
-
-// Kafka allows less than this, and other brokers a little more. A name that is not text would come
-// back changed from a broker, and fail the request for all other topics with it.
-bool IsTopicName(std::string_view name) {
-  constexpr std::size_t kLongest = 249;
-  return !name.empty() && name.size() <= kLongest &&
-         std::ranges::all_of(name, [](char c) { return c > ' ' && c <= '~'; });
-}
-
-// Sorts it, and makes one of a topic or partition that it has twice.
-void Normalize(std::vector<TopicPartitions>& assignment) {
-  std::ranges::stable_sort(assignment, {}, &TopicPartitions::name);
-  std::vector<TopicPartitions> merged;
-  for (TopicPartitions& topic : assignment) {
-    if (topic.partitions.empty()) continue;
-    if (merged.empty() || merged.back().name != topic.name) merged.push_back({.name = topic.name});
-    std::ranges::copy(topic.partitions, std::back_inserter(merged.back().partitions));
-  }
-  for (auto& [name, partitions] : merged) {
-    std::ranges::sort(partitions);
-    partitions.erase(std::ranges::unique(partitions).begin(), partitions.end());
-  }
-  assignment = std::move(merged);
-}
-
-std::vector<Name> ReadTopicNames(Wire& wire) {
-  std::vector<Name> topics;
-  wire.Array([&] { topics.emplace_back(wire.String()); });
-  std::ranges::sort(topics);
-  topics.erase(std::ranges::unique(topics).begin(), topics.end());
-  return topics;
-}
 
 // Every version starts with the topics and the assignor's data, and only adds fields after them.
 // These bytes are the client's too, so any that are not a subscription leave it unknown.
@@ -127,8 +85,7 @@ GroupRecord DecodeMemberAssignment(Wire& wire, Member member, TailCounts& counts
   // Those that it has yet to give up are still its own.
   for (int list = 0; list < 2; ++list) {
     wire.Array([&] {
-      const auto high = wire.Read<std::int64_t>();
-      const Name id(TopicIdOf(high, wire.Read<std::int64_t>()));
+      const Name id(ReadTopicId(wire));
       member.assignment.push_back({.name = id, .partitions = ReadPartitions(wire)});
       SkipTags(wire, counts, 1);
     });
@@ -256,8 +213,8 @@ OffsetsRecord DecodeOffsetsRecord(std::string_view key, std::optional<std::strin
     case kMember:
     case kMemberAssignment:
       return DecodeMembership(type, wire, value, counts);
-    default:  // Topic metadata, target assignments, regexes, and share and streams groups.
-      return {};
+    default:
+      return DecodeStateRecord(type, wire, value, counts);
   }
 }
 

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <variant>
 
+#include "collectors/tail/state_record.h"
 #include "model/group.h"
 
 namespace lagwatch {
@@ -22,6 +23,14 @@ struct TailCounts {
   bool operator==(const TailCounts&) const = default;
 };
 
+inline TailCounts operator+(const TailCounts& a, const TailCounts& b) {
+  return {.records = a.records + b.records,
+          .unknown_types = a.unknown_types + b.unknown_types,
+          .unknown_versions = a.unknown_versions + b.unknown_versions,
+          .unknown_tags = a.unknown_tags + b.unknown_tags,
+          .malformed = a.malformed + b.malformed};
+}
+
 struct CommitRecord {
   std::string_view topic;  // Into the key.
   PartitionId partition = 0;
@@ -29,7 +38,7 @@ struct CommitRecord {
 };
 
 // Nothing, for a record that says nothing of use. KIP-848 assignments hold topic ids as names.
-using OffsetsRecord = std::variant<std::monostate, CommitRecord, GroupRecord>;
+using OffsetsRecord = std::variant<std::monostate, CommitRecord, GroupRecord, StateRecord>;
 
 // Every key starts with its group, so a record can be passed over without decoding it.
 std::optional<std::string_view> GroupOfKey(std::string_view key);

@@ -1,10 +1,8 @@
 #include "collectors/tail/offsets_tail.h"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <set>
-#include <span>
 #include <thread>
 
 #include "collectors/kafka_hash.h"
@@ -13,9 +11,6 @@
 
 namespace lagwatch {
 namespace {
-
-using namespace std::chrono_literals;
-using Message = Handle<rd_kafka_message_t, rd_kafka_message_destroy>;
 
 constexpr int kDrainsOfRest = 30;
 constexpr std::size_t kMostPendingMembers = 100'000;
@@ -38,8 +33,6 @@ void AddCommit(TailedGroup& group, const CommitRecord& record, Time written) {
 }
 
 }  // namespace
-
-Duration FetchWaitOf(Duration interval) { return std::clamp<Duration>(interval / 20, 40ms, 500ms); }
 
 class OffsetsTail::Reader {
  public:
@@ -127,44 +120,15 @@ class OffsetsTail::Reader {
 
   // Reads for as long as any partition is wanted.
   void Follow() {
-    Client client(options_.credentials,
-                  {{"isolation.level", "read_committed"},
-                   {"enable.partition.eof", "true"},
-                   {"auto.offset.reset", "error"},
-                   {"fetch.min.bytes", "262144"},
-                   {"fetch.wait.max.ms", std::to_string(pause_.count())},
-                   {"fetch.max.bytes", "1048576"},
-                   {"max.partition.fetch.bytes", "262144"},
-                   {"message.max.bytes", "1000000"},
-                   {"queued.max.messages.kbytes", "1024"},
-                   {"queued.min.messages", "5000"},
-                   {"fetch.queue.backoff.ms", "5"}},
-                  {});
-    const Handle<rd_kafka_topic_t, rd_kafka_topic_destroy> topic(
-        rd_kafka_topic_new(client.get(), std::string(kOffsetsTopic).c_str(), nullptr));
-    const Handle<rd_kafka_queue_t, rd_kafka_queue_destroy> queue(rd_kafka_queue_new(client.get()));
-    std::set<PartitionId> running;
-    std::array<rd_kafka_message_t*, 1024> messages{};
-    while (Steer(topic.get(), queue.get(), running)) {
-      // A batch would wait until it is full, on top of the time for which the fetch has.
-      messages[0] = rd_kafka_consume_queue(queue.get(), static_cast<int>(pause_.count()));
-      const ssize_t more =
-          messages[0] != nullptr
-              ? rd_kafka_consume_batch_queue(queue.get(), 0, &messages[1], messages.size() - 1)
-              : 0;
-      const auto count =
-          static_cast<std::size_t>(std::max<ssize_t>(more, 0)) + (messages[0] != nullptr ? 1 : 0);
-      client.Poll();
+    PartitionReader reader(options_.credentials, kOffsetsTopic, pause_, "error");
+    while (Steer(reader)) {
+      const std::vector<PartitionReader::Message> messages = reader.Next();
       const Time now = options_.clock();
       const Duration to_wall = std::chrono::floor<Duration>(std::chrono::system_clock::now()) - now;
       const std::scoped_lock lock(mutex_);
-      if (Complaint complaint = client.complaint(); !complaint.message.empty()) {
-        error_ = std::move(complaint.message);
-        client.Forgive();
-      }
-      for (rd_kafka_message_t* message : std::span(messages).first(count)) {
-        Take(*Message(message), now, to_wall);
-      }
+      if (std::string complaint = reader.TakeComplaint(); !complaint.empty())
+        error_ = std::move(complaint);
+      for (const auto& message : messages) Take(*message, now, to_wall);
       const double elapsed = std::max(
           Seconds(options_.interval),
           std::chrono::duration<double>(std::chrono::steady_clock::now() - drained_at_).count());
@@ -175,18 +139,18 @@ class OffsetsTail::Reader {
         Rest(TailState::kBehind);
       }
       // That ends this client, and the next Drain starts another.
-      if (count == 0 && client.IsStranded()) positions_.clear();
+      if (messages.empty() && reader.IsStranded()) positions_.clear();
     }
   }
 
   // Starts and stops partitions as Drain has decided. False if none is left.
-  bool Steer(rd_kafka_topic_t* topic, rd_kafka_queue_t* queue, std::set<PartitionId>& running) {
+  bool Steer(PartitionReader& reader) {
     std::vector<PartitionId> stop;
     std::map<PartitionId, Offset> start;
     {
       const std::scoped_lock lock(mutex_);
       if (stopped_) positions_.clear();
-      std::ranges::copy_if(running, std::back_inserter(stop), [&](PartitionId partition) {
+      std::ranges::copy_if(reader.running(), std::back_inserter(stop), [&](PartitionId partition) {
         const auto at = positions_.find(partition);
         return at == positions_.end() || !at->second.started();
       });
@@ -194,15 +158,9 @@ class OffsetsTail::Reader {
         if (!position.started()) start[partition] = position.Start();
       }
     }
-    for (const PartitionId partition : stop) {
-      rd_kafka_consume_stop(topic, partition);
-      running.erase(partition);
-    }
-    for (const auto& [partition, offset] : start) {
-      if (rd_kafka_consume_start_queue(topic, partition, offset, queue) == 0)
-        running.insert(partition);
-    }
-    return !running.empty();
+    for (const PartitionId partition : stop) reader.Stop(partition);
+    for (const auto& [partition, offset] : start) reader.Start(partition, offset);
+    return !reader.running().empty();
   }
 
   void TakeError(const rd_kafka_message_t& message) {
@@ -221,20 +179,15 @@ class OffsetsTail::Reader {
     if (at == positions_.end() || !at->second.started()) return;
     at->second.Reach(message.offset + (end ? 0 : 1));
     if (end) return;
-    const std::int64_t stamp = rd_kafka_message_timestamp(&message, nullptr);
-    const Time written = at->second.TimeOf(
-        stamp > 0 ? Time(Duration(std::min(stamp, kMostOffset))) - to_wall : now, now);
+    const Time written = at->second.TimeOf(StampOf(message, now, to_wall), now);
     ++counts_.records;
     ++records_;
 
-    const std::string_view key(static_cast<const char*>(message.key), message.key_len);
+    const std::string_view key = KeyOf(message);
     const std::optional<std::string_view> name = GroupOfKey(key);
     TailedGroup* group = name ? PendingOf(*name, message.partition) : nullptr;
     if (name && group == nullptr) return;
-    std::optional<std::string_view> value;
-    if (message.payload != nullptr)
-      value.emplace(static_cast<const char*>(message.payload), message.len);
-    OffsetsRecord record = DecodeOffsetsRecord(key, value, counts_);
+    OffsetsRecord record = DecodeOffsetsRecord(key, ValueOf(message), counts_);
     if (group == nullptr) return;
     group->scattered = group->scattered || group->partition != message.partition;
     if (const auto* commit = std::get_if<CommitRecord>(&record)) {
@@ -245,6 +198,12 @@ class OffsetsTail::Reader {
       membership->at = written;
       members_ += 1 + membership->members.size();
       group->records.push_back(std::move(*membership));
+    }
+    if (auto* state = std::get_if<StateRecord>(&record)) {
+      state->offset = message.offset;
+      state->at = written;
+      ++members_;
+      group->states.push_back(std::move(*state));
     }
   }
 

@@ -13,6 +13,8 @@
 
 #include "collectors/client.h"
 #include "collectors/tail/decoder.h"
+#include "collectors/tail/partition_reader.h"
+#include "collectors/tail/request.h"
 #include "collectors/tail/trust.h"
 #include "model/snapshot.h"
 
@@ -28,10 +30,6 @@ struct TailOptions {
   std::int64_t max_records_per_second = 200'000;
 };
 
-// For how long a broker holds the tail's fetch. Few large fetches cost both sides far less than one
-// for each commit.
-Duration FetchWaitOf(Duration interval);
-
 struct TailedTopic {
   std::string name;
   std::vector<Commit> commits;  // The newest of each partition, with its time. Ascending.
@@ -43,6 +41,7 @@ struct TailedGroup {
   PartitionId partition = 0;  // Of the offsets topic, where it last committed, or else wrote.
   bool scattered = false;     // It wrote to another too.
   std::vector<GroupRecord> records;  // In log order.
+  std::vector<StateRecord> states;   // Likewise. Only streams and share groups write them.
   std::vector<TailedTopic> topics;   // Topic filters are not applied.
   std::uint32_t commit_records = 0;
   bool refetch = false;  // Some of its commits were deleted or unreadable: ask the coordinator.
@@ -60,19 +59,6 @@ struct TailBatch {
   TailCounts counts;  // Since the tail was made.
 };
 
-// What to follow.
-struct TailRequest {
-  struct Partition {
-    // A recent end offset, if one is known. A new partition starts there, and one that has had
-    // time to get there and has not is not covered.
-    std::optional<Reading> end;
-    Duration latency{};  // Of its leader.
-  };
-  std::map<PartitionId, Partition> partitions;
-  std::int32_t topic_size = 0;  // In partitions.
-  Duration poll_period{};
-};
-
 class OffsetsTail {
  public:
   explicit OffsetsTail(TailOptions options);
@@ -80,7 +66,7 @@ class OffsetsTail {
   OffsetsTail(const OffsetsTail&) = delete;
   OffsetsTail& operator=(const OffsetsTail&) = delete;
 
-  // Takes what has arrived.
+  // Takes what has arrived. A new partition starts at its `end`.
   TailBatch Drain(const TailRequest& request);
 
  private:

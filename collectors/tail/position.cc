@@ -38,12 +38,14 @@ std::optional<Coverage> TailPosition::Check(std::optional<Reading> end, Duration
     behind_since_ = now;
     late_ = false;
     return Coverage{.as_of = std::clamp(now - hold, *passed_, *passed_ + (2 * poll_period)),
-                    .passed = *passed_};
+                    .passed = *passed_,
+                    .from = start_,
+                    .until = *next_};
   }
   const double polls = Seconds(now - behind_since_) / Seconds(poll_period + hold);
   late_ = late_ || polls > (next_ ? kLateAfter : kLateToStartAfter);
   // Rather than work through what polling has told already.
-  if (end && polls > kSkipAheadAfter) {
+  if (skips_ && end && polls > kSkipAheadAfter) {
     *this = TailPosition(*end, now);
     hold_ = hold;
     late_ = true;

@@ -11,6 +11,10 @@ class TailPosition {
  public:
   TailPosition(Reading start, Time now) : start_(start.offset), goal_(start), behind_since_(now) {}
 
+  // One that reads the log from its start, and never skips ahead.
+  explicit TailPosition(Time now) : behind_since_(now), skips_(false) {}
+
+  std::optional<Offset> next() const { return next_; }
   bool started() const { return started_; }
   Offset Start();
   void Reach(Offset next) { next_ = next; }
@@ -26,12 +30,13 @@ class TailPosition {
   bool late() const { return late_; }  // It is behind, and not merely starting.
 
  private:
-  Offset start_;
+  Offset start_ = 0;
   bool started_ = false;
   std::optional<Offset> next_;   // Known once the broker has answered a fetch.
   std::optional<Reading> goal_;  // The oldest end that it has not reached.
   std::optional<Time> passed_;
   Time behind_since_;
+  bool skips_ = true;
   bool late_ = false;
   Duration hold_{};
   Time last_written_;

@@ -15,6 +15,8 @@ namespace lagwatch {
 struct Coverage {
   Time as_of;   // All that was written by then has arrived, unless the connection has just died.
   Time passed;  // All that was written by then has arrived, for certain.
+  Offset from = 0;  // Every record between these two has.
+  Offset until = 0;
 };
 
 class TailTrust {

@@ -28,21 +28,26 @@ std::map<PartitionId, PartitionFacts> GatherPartitions(const Topic& topic, const
   }
   for (const Member& member : group_report.owners) {
     if (const TopicPartitions* owned = FindNamed(member.assignment, report.name.view())) {
-      for (const PartitionId partition : owned->partitions) facts[partition].owner = &member;
+      // A task stands for one partition of each of its topics, though some may have fewer.
+      for (const PartitionId partition : owned->partitions) {
+        if (partition < count || count == 0) facts[partition].owner = &member;
+      }
     }
   }
   for (const PartitionReport& item : report.partitions) facts[item.partition].report = &item;
   return facts;
 }
 
-Json PartitionView(const Publication& latest, const Topic& topic, PartitionId partition,
-                   const PartitionFacts& facts, const GroupTopicReport& of_topic, WallClock wall) {
+Json PartitionView(const Publication& latest, const Group& group, const Topic& topic,
+                   PartitionId partition, const PartitionFacts& facts,
+                   const GroupTopicReport& of_topic, WallClock wall) {
   const auto& [commit, owner, report] = facts;
   const auto index = static_cast<std::size_t>(partition);
   const PartitionOffsets& offsets = OffsetsOf(topic, partition);
   const PartitionProblem problem = report != nullptr ? report->problem : PartitionProblem::kNone;
-  const auto committed = commit != nullptr ? std::optional(commit->offset) : std::nullopt;
-  const auto lag = commit != nullptr ? LagOf(topic, *commit, of_topic.ends_then) : std::nullopt;
+  const auto committed = CommittedOffset(group, topic.name, partition);
+  const auto lag =
+      commit != nullptr ? LagOf(group, topic, *commit, of_topic.ends_then) : std::nullopt;
   std::optional<Age> age = Age{};
   if (report != nullptr && report->age) {
     age = report->age;
@@ -62,6 +67,14 @@ Json PartitionView(const Publication& latest, const Topic& topic, PartitionId pa
   view["committed_at"] = commit != nullptr ? wall(commit->committed_at) : Json();
   PutLag(view, lag, age);
   view["backlog"] = report != nullptr ? Show(report->backlog) : Json();
+  view["returning_record"] = view["show_record_command"] = Json();
+  if (report != nullptr && report->returning) {
+    view["returning_record"] = {{"offset", report->returning->offset},
+                                {"deliveries", report->returning->deliveries}};
+    view["show_record_command"] =
+        ShowRecordCommand(latest, topic.name, partition, report->returning->offset);
+  }
+  if (KindOf(group).shares) return view;
   // One that stands with no commit, or with one before the log, is at the log's first record.
   const bool first = !committed || (offsets.start && *committed < offsets.start->offset);
   const bool stuck =
@@ -119,6 +132,8 @@ Json TopicView(const Publication& latest, const Group& group, const GroupReport&
   view["lost_records"] = report.lost_records;
   view["skipped_records"] = report.skipped_records;
   view["rewound_records"] = report.rewound_records;
+  view["redeliveries"] = Show(report.redeliveries);
+  view["discarded_records"] = Show(report.discarded_records);
   view["history"] = HistoryView(report.history, wall);
   view["gaps"] = GapsView(report.gaps, wall);
 
@@ -127,19 +142,23 @@ Json TopicView(const Publication& latest, const Group& group, const GroupReport&
   const Topic& topic = found != nullptr ? *found : unseen;
   Json& partitions = view["partitions"] = Json::array();
   for (const auto& [partition, facts] : GatherPartitions(topic, group, group_report, report)) {
-    partitions.push_back(PartitionView(latest, topic, partition, facts, report, wall));
+    partitions.push_back(PartitionView(latest, group, topic, partition, facts, report, wall));
   }
   return view;
 }
 
 Json MembersView(const Group& group) {
-  if (!group.described_at) return nullptr;
+  if (!KnowsMembers(group)) return nullptr;
   Json view = Json::array();
   for (const Member& member : group.members) {
     Json& item = view.emplace_back(IdentityView(member));
     item["assignment"] = AssignmentView(member.assignment);
     item["assignment_unreadable"] = member.unreadable;
     item["target_assignment"] = member.target ? AssignmentView(*member.target) : Json();
+    item["process_id"] = Show(member.process);
+    Json& tasks = item["tasks"] = Json::array();
+    for (const Task& task : member.tasks)
+      tasks.push_back({{"id", Show(task.id)}, {"role", ToString(task.role)}});
   }
   return view;
 }
@@ -160,6 +179,10 @@ Json EventView(const TimelineEvent& event, WallClock wall) {
 
 RequestError NoSuchGroup(const Publication& latest, std::string_view name) {
   const std::string message = "no watched group is named '" + Printable(name) + "'";
+  for (const UnwatchedGroups& groups : latest.snapshot.unwatched) {
+    if (std::ranges::binary_search(groups.names, name, {}, &Name::view))
+      return {404, message + ". " + groups.missing};
+  }
   const Topic* offsets = FindNamed(latest.snapshot.topics, kOffsetsTopic);
   const std::int32_t shard =
       ShardOfGroup(name, offsets != nullptr ? offsets->layout.size() : 0, latest.shard.count);

@@ -35,7 +35,7 @@ struct Row {
 };
 
 std::optional<std::int64_t> MemberCount(const Group& group) {
-  if (!group.described_at) return std::nullopt;
+  if (!KnowsMembers(group)) return std::nullopt;
   return std::ssize(group.members);
 }
 

@@ -26,6 +26,7 @@ Json HeadView(const Incident& incident) {
   view["state"] = ToString(incident.ending);
   view["cluster_name"] = Show(incident.cluster_name);
   view["group"] = Show(incident.group);
+  view["protocol"] = ToString(incident.protocol);
   view["topics"] = ListView(incident.topics, [](const Name& name) { return Show(name); });
   view["name"] = ToString(alert.kind);
   view["severity"] = ToString(alert.severity);
@@ -41,6 +42,7 @@ Json HeadView(const Incident& incident) {
   view["lost_records"] = incident.records.lost;
   view["skipped_records"] = incident.records.skipped;
   view["rewound_records"] = incident.records.rewound;
+  view["discarded_records"] = incident.records.discarded;
   view["rebalances"] = incident.rebalances;
   view["rebalances_lower_bound"] = incident.lacks_first_events;
   return view;

@@ -1,6 +1,7 @@
 // /api/v1/status: the cluster, and how well lagwatch sees it.
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "daemon/api/query.h"
 #include "daemon/api/views.h"
@@ -12,6 +13,9 @@ using namespace std::chrono_literals;
 
 // A dead broker can leave tens of thousands. The counts stay exact.
 constexpr std::size_t kMaxReplicaProblems = 200;
+
+// And so may a principal with few rights. It is told of each when it asks for it by name.
+constexpr std::size_t kMaxUnwatchedNames = 1000;
 
 // Worst first.
 constexpr std::array kReplicaProblems = {"offline", "under_min_isr", "under_replicated"};
@@ -87,8 +91,19 @@ void PutLimitsOfSight(Json& view, const Snapshot& snapshot) {
     item["blinding"] = spot.blinding;
   }
   Json& unwatched = view["unwatched_groups"] = Json::object();
+  for (const auto& [reason, count] : CountUnwatched(snapshot)) {
+    if (count > 0) unwatched[reason] = count;
+  }
+  Json& named = view["unwatched"] = Json::array();
   for (const UnwatchedGroups& groups : snapshot.unwatched) {
-    if (groups.count > 0) unwatched[groups.reason] = groups.count;
+    if (groups.count == 0) continue;
+    Json names = Json::array();
+    for (const Name& name : groups.names | std::views::take(kMaxUnwatchedNames))
+      names.push_back(Show(name));
+    named.push_back({{"reason", groups.reason},
+                     {"missing", Show(groups.missing)},
+                     {"count", groups.count},
+                     {"groups", std::move(names)}});
   }
 }
 

@@ -46,6 +46,11 @@ std::string RenderAlert(const Json& alert) {
 
 std::string RenderGroup(const Json& group, const Json& alerts, bool colour) {
   std::string figures = TextOf(group["state"]);
+  // The kinds that Kafka's consumer group tool does not show are named.
+  const std::string protocol = group.value("protocol", "");
+  if (protocol == "streams" || protocol == "share") {
+    figures = protocol + " group" + (group["members"].is_null() ? "" : ", " + figures);
+  }
   if (group["members"].is_number()) figures += ", " + CountOf(group["members"], "member");
   if (group["lag"].is_number()) figures += Say(", lag {}", group["lag"].get<std::int64_t>());
   if (group["lag_seconds"].is_number() && group["lag_seconds"] > 0) {

@@ -4,6 +4,7 @@
 #include <format>
 
 #include "daemon/incidents/timeline.h"
+#include "model/group_kind.h"
 #include "model/phrase.h"
 
 namespace lagwatch {
@@ -60,6 +61,8 @@ std::string Facts(const Incident& incident) {
   const IncidentAlert& alert = LeadingAlertOf(incident);
   std::vector<Row> rows = {{"Incident", incident.id}, {"Cluster", incident.cluster_name}};
   if (incident.group) rows.push_back({"Group", Word(*incident.group)});
+  if (incident.protocol != GroupProtocol::kUnknown)
+    rows.push_back({"Protocol", Word(ToString(incident.protocol))});
   std::vector<std::string> topics;
   topics.reserve(incident.topics.size());
   for (const Name& topic : incident.topics) topics.push_back(Word(topic));
@@ -75,6 +78,8 @@ std::string Facts(const Incident& incident) {
     rows.push_back({"Records lost", Word(incident.records.lost)});
     rows.push_back({"Records skipped", Word(incident.records.skipped)});
     rows.push_back({"Records read again", Word(incident.records.rewound)});
+    if (KindOf(incident.protocol).shares)
+      rows.push_back({"Records discarded", Word(incident.records.discarded)});
     rows.push_back({"Rebalances",
                     (incident.lacks_first_events ? "at least " : "") + Word(incident.rebalances)});
   }

@@ -23,6 +23,7 @@ std::string StandingOffsetsOf(const Alert& alert, const Publication& publication
       alert.group ? FindNamed(publication.report.groups, alert.group->view()) : nullptr;
   if (report == nullptr) return "";
   const Group& group = *FindNamed(publication.snapshot.groups, alert.group->view());
+  if (KindOf(group).shares) return "";
   std::vector<std::string> places;
   for (const GroupTopicReport& topic : report->topics) {
     if (alert.topic && alert.topic != topic.name) continue;

@@ -56,6 +56,8 @@ enum class Metric : std::uint8_t {
   kLostRecords,
   kSkippedRecords,
   kRewoundRecords,
+  kRedeliveries,
+  kDiscardedRecords,
   // Per topic.
   kMinInsyncReplicas,
   kIsrShrinks,

@@ -59,7 +59,8 @@ void WriteCommits(TextWriter& out, const Publication& publication, Detail detail
   for (std::size_t i = 0; i < publication.snapshot.groups.size(); ++i) {
     const Group& group = publication.snapshot.groups[i];
     const GroupReport& report = publication.report.groups[i];
-    if (!detail.Shows(report)) continue;
+    const bool shares = KindOf(group).shares;
+    if (!detail.Shows(report) || (shares && !lag)) continue;
     for (const TopicCommits& commits : group.commits) {
       const Topic* topic = FindNamed(publication.snapshot.topics, commits.name.view());
       if (topic == nullptr) continue;
@@ -68,8 +69,8 @@ void WriteCommits(TextWriter& out, const Publication& publication, Detail detail
       const auto ends_then = figures != nullptr ? figures->ends_then : std::span<const Offset>();
       Figure sum;
       for (const Commit& commit : commits.partitions) {
-        const Figure value = lag ? LagOf(*topic, commit, ends_then) : commit.offset;
-        if (!value || (detail.assigned_only && !group.members.empty() &&
+        const Figure value = lag ? LagOf(group, *topic, commit, ends_then) : commit.offset;
+        if (!value || (detail.assigned_only && !shares && !group.members.empty() &&
                        !IsOwned(report, commits.name, commit.partition))) {
           continue;
         }
@@ -103,7 +104,7 @@ void WriteKafkaFamilies(TextWriter& out, const Publication& publication, Detail 
   out.Family(kGroupMembers);
   for (std::size_t i = 0; i < snapshot.groups.size(); ++i) {
     const Group& group = snapshot.groups[i];
-    if (!group.described_at || !detail.Shows(publication.report.groups[i])) continue;
+    if (!KnowsMembers(group) || !detail.Shows(publication.report.groups[i])) continue;
     out.Select({group.name.view()});
     out.Sample(std::int64_t{std::ssize(group.members)});
   }

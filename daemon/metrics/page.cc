@@ -30,7 +30,7 @@ std::size_t MostSeries(const Publication& publication) {
     for (const TopicCommits& topic : group.commits) most += 2 + (2 * topic.partitions.size());
   }
   for (const GroupReport& group : publication.report.groups) {
-    for (const GroupTopicReport& topic : group.topics) most += 11 + topic.partitions.size();
+    for (const GroupTopicReport& topic : group.topics) most += 13 + topic.partitions.size();
   }
   return most;
 }
@@ -73,9 +73,9 @@ void WriteSight(TextWriter& out, const Snapshot& snapshot) {
   out.Select({ToString(snapshot.look_back.state)});
   out.Sample(1);
   out.Family(kUnwatchedGroups);
-  for (const UnwatchedGroups& groups : snapshot.unwatched) {
-    out.Select({groups.reason});
-    out.Sample(groups.count);
+  for (const auto& [reason, count] : CountUnwatched(snapshot)) {
+    out.Select({reason});
+    out.Sample(count);
   }
   std::map<std::pair<std::string, std::string>, std::int64_t> spots;
   for (const BlindSpot& spot : snapshot.blind_spots) ++spots[{spot.feature, spot.reason}];

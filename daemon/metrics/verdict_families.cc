@@ -33,7 +33,7 @@ void WriteGroups(TextWriter& out, const Publication& publication, Detail detail)
     }
   };
   each(kGroupState, [&](const Group& group, const GroupReport&) {
-    if (!group.described_at) return;
+    if (!KnowsMembers(group)) return;
     out.Select({group.name.view(), ToString(group.state)});
     out.Sample(1);
   });
@@ -66,10 +66,19 @@ void WriteGroups(TextWriter& out, const Publication& publication, Detail detail)
       out.Sample(figure(report));
     });
   };
-  write(kStateTransitions, [](auto& group) { return group.membership.state_transitions; });
-  write(kRebalances, [](auto& group) { return group.membership.rebalances; });
-  write(kRebalancingSeconds, [](auto& group) { return group.membership.rebalancing; });
-  write(kMemberDepartures, [](auto& group) { return group.membership.departures; });
+  // A share group never rebalances, and the membership of a group that hides it is not zero.
+  const auto count = [&](Metric metric, auto MembershipHistory::* total, bool of_rebalances) {
+    each(metric, [&](const Group& group, const GroupReport& report) {
+      if (!HasLife(report) || HidesMembers(group) || (of_rebalances && KindOf(group).shares))
+        return;
+      out.Select({group.name.view()});
+      out.Sample(report.membership.*total);
+    });
+  };
+  count(kStateTransitions, &MembershipHistory::state_transitions, false);
+  count(kRebalances, &MembershipHistory::rebalances, true);
+  count(kRebalancingSeconds, &MembershipHistory::rebalancing, true);
+  count(kMemberDepartures, &MembershipHistory::departures, false);
   write(kIdleMembers, [](auto& group) { return group.idle_members; });
   write(kCommits, [](auto& group) { return group.commits; });
   write(kOffsetsExpiry, [&](auto& group) {
@@ -108,6 +117,8 @@ void WriteGroupTopics(TextWriter& out, const Report& report, Detail detail) {
   write(kLostRecords, [](auto& topic) { return topic.lost_records; });
   write(kSkippedRecords, [](auto& topic) { return topic.skipped_records; });
   write(kRewoundRecords, [](auto& topic) { return topic.rewound_records; });
+  write(kRedeliveries, [](auto& topic) { return topic.redeliveries; });
+  write(kDiscardedRecords, [](auto& topic) { return topic.discarded_records; });
 }
 
 void WriteTopics(TextWriter& out, const Publication& publication, Detail detail) {

@@ -41,13 +41,16 @@ std::string_view ToString(Cause cause) {
                                  "broker_down",
                                  "last_replica",
                                  "replicas_out_of_sync",
-                                 "no_leader"};
-  static_assert(kNames.size() == static_cast<std::size_t>(Cause::kNoLeader) + 1);
+                                 "no_leader",
+                                 "not_ready",
+                                 "delivery_limit",
+                                 "rejected"};
+  static_assert(kNames.size() == static_cast<std::size_t>(kLastCause) + 1);
   return kNames.at(static_cast<std::size_t>(cause));
 }
 
 bool IsCause(std::string_view name) {
-  for (int i = 0; i <= static_cast<int>(Cause::kNoLeader); ++i) {
+  for (int i = 0; i <= static_cast<int>(kLastCause); ++i) {
     if (ToString(static_cast<Cause>(i)) == name) return true;
   }
   return false;

@@ -44,7 +44,12 @@ enum class Cause : std::uint8_t {
   kLastReplica,
   kReplicasOutOfSync,
   kNoLeader,
+  kNotReady,
+  kDeliveryLimit,
+  kRejected,
 };
+
+inline constexpr Cause kLastCause = Cause::kRejected;
 
 // The public name, as in the `cause` annotation.
 std::string_view ToString(Cause cause);

@@ -94,6 +94,10 @@ DeclineCause CauseOf(const GroupFacts& group, const TopicFacts& topic, const Dec
   return cause;
 }
 
+Cause CauseOf(const Discards& discards) {
+  return discards.rejected > discards.exhausted ? Cause::kRejected : Cause::kDeliveryLimit;
+}
+
 std::optional<std::int32_t> MembersToKeepUp(const TopicFacts& topic) {
   if (topic.members == 0 || !(topic.consume_rate > 0.0) || !topic.late || topic.standing) {
     return std::nullopt;

@@ -7,6 +7,7 @@
 
 #include "rules/causes/cause.h"
 #include "rules/detectors/progress.h"
+#include "rules/detectors/records.h"
 
 namespace lagwatch {
 
@@ -31,6 +32,9 @@ struct DeclineCause {
 };
 
 DeclineCause CauseOf(const GroupFacts& group, const TopicFacts& topic, const Decline& decline);
+
+// Why a share group discards records: by the greater part of them.
+Cause CauseOf(const Discards& discards);
 
 // How many members would keep up at their present speed, with no cap. Known only while they are
 // working flat out.

@@ -80,6 +80,7 @@ EndlessRebalanceCause CauseOfEndlessRebalance(const GroupFacts& group) {
   EndlessRebalanceCause cause = {.cause = CannotCommit(group.cycle.snapshot, group.group)
                                               ? Cause::kCoordinator
                                               : Cause::kBusyMember};
+  if (group.group.state == GroupState::kNotReady) return {.cause = Cause::kNotReady};
   for (const Member& member : group.group.members) {
     if (!member.target) continue;
     const bool keeps_too_much = std::ranges::any_of(member.assignment, [&](const auto& owned) {

@@ -103,6 +103,9 @@ StandstillCause CauseWithoutOwners(const GroupFacts& group, const TopicFacts& to
 
 RecordEvidence RecordEvidenceOf(const GroupFacts& group, const TopicFacts& topic,
                                 const PartitionFacts& worst) {
+  // A share group passes over a record that fails, so only its deliveries single one out.
+  if (group.kind().shares)
+    return worst.returning != nullptr ? RecordEvidence::kReturns : RecordEvidence::kNone;
   if (IsSince(group.owners[IndexOf(worst.owner, group.memory.owners)].advanced_ago, worst)) {
     return RecordEvidence::kOwnerAdvances;
   }
@@ -138,6 +141,7 @@ StandstillCause CauseOf(const GroupFacts& group, const TopicFacts& topic,
     }
   }
   if (CannotCommit(cycle.snapshot, group.group)) return {.cause = Cause::kCoordinator};
+  if (group.group.state == GroupState::kNotReady) return {.cause = Cause::kNotReady};
   if (WaitsItsTurn(group, topic, worst)) return {.cause = Cause::kSlowConsumers};
   if (group.group.members.empty()) {
     if (group.life().self_assigned && standstill.maybe_aborted) return {.cause = Cause::kNoMembers};
@@ -160,7 +164,7 @@ StandstillCause CauseOf(const GroupFacts& group, const TopicFacts& topic,
     return group.owners_hidden ? CauseWithoutOwners(group, topic, standstill)
                                : StandstillCause{.cause = Cause::kNoOwner};
   }
-  if (!worst.commit->committed) return {.cause = Cause::kNoCommit};
+  if (!worst.commit->committed && !group.kind().shares) return {.cause = Cause::kNoCommit};
   if (!IsSince(std::ranges::min(group.owners, {}, &OwnerFacts::advanced_ago).advanced_ago, worst)) {
     return {.cause = Cause::kHungHandler};
   }

@@ -15,6 +15,7 @@ enum class RecordEvidence : std::uint8_t {
   kOwnerAdvances,     // Its owner gets on with its other partitions.
   kSuccessiveOwners,  // It has had several owners, and none got past it.
   kOtherGroups,       // Other groups stand at the same offset.
+  kReturns,           // A share group is given it again and again.
 };
 
 struct StandstillCause {

@@ -20,7 +20,8 @@ std::optional<Time> ClockStartOf(const GroupFacts& group) {
 
 Expiry DetectExpiry(const GroupFacts& group, const RuleSettings& settings) {
   const Cycle& cycle = group.cycle;
-  if (!group.group.members.empty()) return {};
+  // A share group's state never expires, and nor do the commits of a group that has members.
+  if (!group.group.members.empty() || group.kind().shares || HidesMembers(group.group)) return {};
   const std::optional<Duration>& retention = cycle.snapshot.offsets_retention;
   const std::optional<Time> since = ClockStartOf(group);
   const bool expected_back = group.expect != Expect::kAuto;

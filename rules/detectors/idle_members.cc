@@ -14,10 +14,11 @@ bool HasPartitionsToSpare(const GroupFacts& group) {
 }  // namespace
 
 IdleMembers DetectIdleMembers(const GroupFacts& group, const RuleSettings& settings) {
+  if (group.kind().shares) return {};
   if (IsRebalancing(group.group.state)) return {.condition = Condition::kUnknown};
   if (!group.group.described_at || group.group.state != GroupState::kStable) return {};
   const auto idle = std::ranges::count_if(group.group.members, [](const Member& member) {
-    return member.assignment.empty() && !member.unreadable;
+    return member.assignment.empty() && member.tasks.empty() && !member.unreadable;
   });
   const bool some =
       idle > 0 && idle < std::ssize(group.group.members) && !HasPartitionsToSpare(group);

@@ -37,6 +37,23 @@ struct AffectedRecords {
   std::vector<PartitionId> partitions;  // Ascending.
 };
 
+struct Discards {
+  Condition condition = Condition::kClear;
+  Duration wait{};
+  bool many = false;  // They are a large share of its recent records.
+  double share = 0;
+  double rejected = 0;  // Of its recent records, less what may be transaction markers.
+  double exhausted = 0;
+};
+
+// Finds a share group that archives a large share of its records unprocessed.
+Discards DetectDiscards(const GroupFacts& group, const TopicFacts& topic,
+                        const RuleSettings& settings);
+
+// Finds a record that has just reached the delivery limit. Unlike a rejection, nobody chose that.
+Discards DetectExhaustion(const GroupFacts& group, const TopicFacts& topic,
+                          const RuleSettings& settings);
+
 // These report what the signals saw happen.
 AffectedRecords DetectLoss(const TopicFacts& topic, const RuleSettings& settings);
 AffectedRecords DetectSkip(const TopicFacts& topic, const RuleSettings& settings);

@@ -48,7 +48,8 @@ Standstill DetectStandstill(const GroupFacts& group, const TopicFacts& topic,
       standstill.worst = &partition;
     }
   }
-  if (standstill.worst != nullptr) {
+  // A share group passes over aborted records.
+  if (standstill.worst != nullptr && !group.kind().shares) {
     standstill.maybe_aborted = MayAllBeAborted(group.cycle, topic, standstill);
   }
   return standstill;

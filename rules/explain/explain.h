@@ -44,6 +44,10 @@ Explanation ExplainSkip(const GroupFacts& group, const TopicFacts& topic,
 Explanation ExplainRewind(const GroupFacts& group, const TopicFacts& topic,
                           const AffectedRecords& rewind);
 
+// share.cc
+Explanation Explain(const GroupFacts& group, const TopicFacts& topic, const Discards& discards,
+                    Cause cause);
+
 // cluster.cc
 Explanation Explain(const TopicMemory& topic, const OpenTransaction& open);
 Explanation Explain(const Cycle& cycle, const TopicMemory& topic, const DeadLetters& letters,

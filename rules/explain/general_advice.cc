@@ -80,6 +80,15 @@ std::string_view AdviceOn(Cause cause) {
       return "Bring the missing brokers back. Restart no broker that is in sync until then.";
     case kNoLeader:
       return "Bring back a broker that was in sync. An unclean election loses records.";
+    case kNotReady:
+      return "Create the source topic that is missing, or give joined topics the same number of "
+             "partitions.";
+    case kDeliveryLimit:
+      return "Read a consumer's log to see why it releases records, or whether its batches outlast "
+             "their locks.";
+    case kRejected:
+      return "Read a consumer's log to see why it rejects records. They stay in the topic until "
+             "retention deletes them.";
   }
   return "";
 }
@@ -87,7 +96,7 @@ std::string_view AdviceOn(Cause cause) {
 }  // namespace
 
 std::string_view GeneralAdviceOn(std::string_view cause) {
-  for (int i = 0; i <= static_cast<int>(Cause::kNoLeader); ++i) {
+  for (int i = 0; i <= static_cast<int>(kLastCause); ++i) {
     if (ToString(static_cast<Cause>(i)) == cause) return AdviceOn(static_cast<Cause>(i));
   }
   return "";

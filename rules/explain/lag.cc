@@ -9,11 +9,17 @@ std::string SayRates(const TopicFacts& topic) {
              topic.consume_rate ? Say(", and it reads {}", *topic.consume_rate) : "");
 }
 
-std::string AdviseOnScale(const TopicFacts& topic) {
+std::string AdviseOnScale(const GroupFacts& group, const TopicFacts& topic) {
   const std::optional<std::int32_t> needed = MembersToKeepUp(topic);
   const auto partitions = static_cast<std::int32_t>(topic.partitions.size());
   if (!needed) return "Add consumers, or speed up the handler.";
   const std::int32_t wanted = std::max(*needed, topic.members + 1);
+  if (wanted > partitions && group.kind().shares) {
+    return Say(
+        "Scale from {} to at least {}, or speed up the handler. A share group may have more "
+        "members than partitions.",
+        CountOf(topic.members, "member"), wanted);
+  }
   if (wanted > partitions) {
     return Say(
         "Catching up would take {} at this speed, and the topic has {}. Add partitions, or speed "
@@ -52,7 +58,7 @@ Explanation Explain(const GroupFacts& group, const TopicFacts& topic, const Decl
                            CountOf(topic.backlog, "record")),
             .evidence =
                 Say("Its backlog has been level for {}. {}", topic.memory->delay.level_for, rates),
-            .advice = AdviseOnScale(topic)};
+            .advice = AdviseOnScale(group, topic)};
   }
   std::string first_step;
   if (cause.after_rollout) first_step = "Look at what that rollout changed. ";
@@ -61,9 +67,10 @@ Explanation Explain(const GroupFacts& group, const TopicFacts& topic, const Decl
   return {.cause = NameOf(cause.cause),
           .summary = Say("{} is falling behind on {}: {} waiting.", group.name(), topic.name(),
                          CountOf(topic.backlog, "record")),
-          .evidence = Say("What it leaves unread at each commit rose from {} to {} in {}. {}",
-                          decline.from, CountOf(topic.floor, "record"), decline.over, rates),
-          .advice = first_step + AdviseOnScale(topic)};
+          .evidence = Say("What it leaves unread at each {} rose from {} to {} in {}. {}",
+                          ProgressWordOf(group), decline.from, CountOf(topic.floor, "record"),
+                          decline.over, rates),
+          .advice = first_step + AdviseOnScale(group, topic)};
 }
 
 Explanation Explain(const GroupFacts& group, const TopicFacts& topic,
@@ -72,6 +79,11 @@ Explanation Explain(const GroupFacts& group, const TopicFacts& topic,
   const std::vector<PartitionId> partitions = IdsOf(hot);
   std::int64_t backlog = 0;
   for (const PartitionFacts* partition : hot) backlog += partition->backlog;
+  const std::string on_skew =
+      Say("Look for a hot key or a bad partitioner in the producer. {}",
+          group.kind().shares
+              ? "More consumers will help once they outnumber the partitions, and so share them."
+              : "More consumers will not help a single partition.");
   return {
       .cause = NameOf(cause.cause),
       .summary = Say("{} is falling behind on {} {}, and {}.", group.name(), topic.name(),
@@ -83,8 +95,7 @@ Explanation Explain(const GroupFacts& group, const TopicFacts& topic,
                       "partition. {} wait for {}.{}",
                       skewed ? "skewed input" : "a slow member", cause.hot_rate, cause.usual_rate,
                       CountOf(backlog, "record"), OwnersOf(hot), SayAge(topic.age)),
-      .advice = skewed ? "Look for a hot key or a bad partitioner in the producer. More "
-                         "consumers will not help a single partition."
+      .advice = skewed ? on_skew
                        : "Check that member's host, CPU limit and downstream calls, or "
                          "restart it.",
       .partitions = partitions};

@@ -54,6 +54,13 @@ std::pair<std::string, std::string> ReasonFor(const GroupFacts& group, const Loo
                   CountOf(count, "owner"), who),
               AdviseOnBadRecord(group, &gone.member)};
     default:
+      if (gone.member.process && gone.same_process) {
+        return {Say("Likely a stream thread keeps dying, or its process keeps restarting: {} left "
+                    "soon after it joined, {} in a row.",
+                    who, CountOf(count, "time")),
+                "Read that process's log for the exception that ends the thread. A handler that "
+                "replaces the thread hides it from the probes."};
+      }
       return {Say("Likely restarts: {} left soon after it joined, {} in a row.", who,
                   CountOf(count, "time")),
               "Check why it keeps exiting: its log, its liveness probe and its restart count."};
@@ -97,6 +104,13 @@ Explanation Explain(const GroupFacts& group, const Loop& loop, Cause cause) {
 
 Explanation Explain(const GroupFacts& group, const EndlessRebalanceCause& cause) {
   const MembershipState& state = group.membership();
+  if (cause.cause == Cause::kNotReady) {
+    return {.cause = NameOf(cause.cause),
+            .summary = Say("{} has been unable to start work for {}.", group.name(),
+                           state.rebalancing_for),
+            .evidence = std::string(kWhyNotReady),
+            .advice = std::string(kAdviceOnNotReady)};
+  }
   std::string evidence = Say("It has been in {} with {}.", ToString(group.group.state),
                              CountOf(std::ssize(group.group.members), "member"));
   if (!IsRebalancing(group.group.state)) {

@@ -15,6 +15,7 @@ constexpr std::string_view kAdviceOnAbsence =
 
 std::string_view WordsFor(RecordEvidence evidence) {
   if (evidence == RecordEvidence::kOtherGroups) return "another group stands at the same offset";
+  if (evidence == RecordEvidence::kReturns) return "it is delivered again and again";
   if (evidence == RecordEvidence::kSuccessiveOwners) return "no owner has got past it";
   return "its reader gets on with other partitions";
 }
@@ -33,6 +34,11 @@ Reason ReasonForOwner(const GroupFacts& group, const Standstill& standstill,
       return {"The group commits elsewhere, so suspect this partition's first record.",
               AdviseOnBadRecord(group, worst.owner)};
     case Cause::kMemberStalled:
+      if (group.kind().shares) {
+        return {
+            "Other partitions move, so likely the members that are given this one hang.",
+            Say("Take a thread dump of {}, and then restart it.", OwnersOf(standstill.partitions))};
+      }
       return {
           Say("Nothing moves for {}, while other members go on.", OwnersOf(standstill.partitions)),
           "Take a thread dump of that member, and check whether it is paused. Then restart it. "
@@ -51,6 +57,8 @@ Reason ReasonFor(const GroupFacts& group, const TopicFacts& topic, const Standst
   switch (cause.cause) {
     case Cause::kRewindLoop:
       return {SayRewinds(*cause.rewind), std::string(kAdviceOnRewinds)};
+    case Cause::kNotReady:
+      return {std::string(kWhyNotReady), std::string(kAdviceOnNotReady)};
     case Cause::kCoordinator:
       return {"Its partition of __consumer_offsets cannot be written, so every commit fails.",
               "Look at the brokers, not at the consumers."};
@@ -63,7 +71,7 @@ Reason ReasonFor(const GroupFacts& group, const TopicFacts& topic, const Standst
     case Cause::kNoMembers:
       return {
           group.group.members.empty()
-              ? Say("It has had no member and no commit for {}.", group.life().idle_for)
+              ? SayAbsence(group) + "."
               : Say("It had no member for {}, and has only just come back.", group.life().absence),
           std::string(kAdviceOnAbsence)};
     case Cause::kMixedSubscriptions:
@@ -98,6 +106,8 @@ Explanation Explain(const GroupFacts& group, const TopicFacts& topic, const Stan
     where =
         Say("has a commit of {}, which is past its end, and has had new records", commit.offset);
   }
+  const bool shares = group.kind().shares;
+  if (shares) where = "has had no record acknowledged";
   Reason reason = ReasonFor(group, topic, standstill, cause);
   if (standstill.maybe_aborted) {
     reason.evidence +=
@@ -114,12 +124,13 @@ Explanation Explain(const GroupFacts& group, const TopicFacts& topic, const Stan
       .cause = NameOf(cause.cause),
       .summary = Say("{} {} on {} {}.", group.name(), state, topic.name(),
                      ListOf("partition", partitions)),
-      .evidence = Say(
-          "Partition {} {} for {}, with {} waiting{}.{}{} {}", std::to_string(worst.id), where,
-          worst.waiting_for(), CountOf(worst.backlog, "record"),
-          worst.owner != nullptr ? " for " + Describe(*worst.owner) : "",
-          topic.commit_gap ? Say(" The group usually commits within {}.", *topic.commit_gap) : "",
-          SayAge(worst.age), reason.evidence),
+      .evidence = Say("Partition {} {} for {}, with {} waiting{}.{}{} {}", std::to_string(worst.id),
+                      where, worst.waiting_for(), CountOf(worst.backlog, "record"),
+                      worst.owner != nullptr && !shares ? " for " + Describe(*worst.owner) : "",
+                      topic.commit_gap ? Say(" The group usually {} within {}.",
+                                             shares ? "acknowledges" : "commits", *topic.commit_gap)
+                                       : "",
+                      SayAge(worst.age), reason.evidence),
       .advice = reason.advice,
       .partitions = partitions};
 }
@@ -131,14 +142,12 @@ Explanation Explain(const GroupFacts& group, const Stop& stop) {
     topics.push_back(topic->name());
     if (topic->age && (!age || topic->age->value > age->value)) age = topic->age;
   }
-  return {
-      .cause = NameOf(Cause::kNoMembers),
-      .summary =
-          Say("{} has stopped, with {} waiting.", group.name(), CountOf(stop.backlog, "record")),
-      .evidence = Say("It has had no member and no commit for {}{}, while records wait on {}.{}",
-                      group.life().alive ? "" : "at least ", group.life().idle_for, ListOf(topics),
-                      SayAge(age)),
-      .advice = std::string(kAdviceOnAbsence)};
+  return {.cause = NameOf(Cause::kNoMembers),
+          .summary = Say("{} has stopped, with {} waiting.", group.name(),
+                         CountOf(stop.backlog, "record")),
+          .evidence = Say("{}, while records wait on {}.{}", SayAbsence(group), ListOf(topics),
+                          SayAge(age)),
+          .advice = std::string(kAdviceOnAbsence)};
 }
 
 }  // namespace lagwatch

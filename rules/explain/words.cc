@@ -59,6 +59,14 @@ std::string SayRewinds(const Rewind& rewind) {
              std::to_string(rewind.partition), rewind.count, rewind.from, rewind.to);
 }
 
+std::string SayAbsence(const GroupFacts& group) {
+  return Say("{} {} for {}{}",
+             HidesMembers(group.group)
+                 ? "Its members cannot be seen, so they may be gone or hung. It has had no"
+                 : "It has had no member and no",
+             ProgressWordOf(group), group.life().alive ? "" : "at least ", group.life().idle_for);
+}
+
 std::string ListOf(std::span<const Name> names) {
   std::vector<std::string> items;
   for (const Name& name : names) items.emplace_back(name.view());
@@ -86,6 +94,10 @@ std::string AdviseOnSlowBatches(const GroupFacts& group, const Member& member) {
 }
 
 std::string AdviseOnBadRecord(const GroupFacts& group, const Member* member) {
+  if (group.kind().shares) {
+    return "Read the consumers' logs, and restart the one that holds the record. Kafka archives it "
+           "at the delivery limit.";
+  }
   return Say(
       "Read that member's log, and restart it. If the record fails again, {}. Skip the record only "
       "if you can do without it.",

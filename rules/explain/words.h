@@ -30,6 +30,20 @@ inline constexpr std::string_view kAdviceOnRewinds =
     "Look for code that seeks back to a checkpoint, or a job that keeps restoring one. Expect "
     "duplicates downstream.";
 
+inline constexpr std::string_view kWhyNotReady =
+    "Kafka has not accepted its topology, so no member gets a task. Likely a source topic is "
+    "missing, or topics that it joins differ in their number of partitions.";
+inline constexpr std::string_view kAdviceOnNotReady =
+    "Read the application's log, which names the topic. Then create it, or add partitions.";
+
+// What shows that the group gets on: a "commit", or for a share group an "acknowledgement".
+inline std::string_view ProgressWordOf(const GroupFacts& group) {
+  return group.kind().shares ? "acknowledgement" : "commit";
+}
+
+// "It has had no member and no commit for 5m", as far as that can be seen.
+std::string SayAbsence(const GroupFacts& group);
+
 std::string ListOf(std::span<const Name> names);
 std::vector<PartitionId> IdsOf(std::span<const PartitionFacts* const> partitions);
 

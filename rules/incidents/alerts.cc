@@ -22,6 +22,10 @@ auto WeightOf(const Finding& finding) {
 
 bool IsActive(const Finding& finding) { return finding.condition >= Condition::kSuspect; }
 
+bool Holds(const Finding& finding, Severity severity) {
+  return !finding.milder || SeverityOf(finding) >= severity;
+}
+
 // Whether this cycle read all that the alerts about a topic's log rest on.
 bool IsLogSeen(const Cycle& cycle, const Name& name) {
   const Topic* topic = FindNamed(cycle.snapshot.topics, name.view());
@@ -48,12 +52,13 @@ class Update {
     Alert& alert = memory.alert;
     memory.firing_for += findings_.observed;
     if (!HasRule(alert)) return false;
-    const Finding* own = Own(alert.kind, alert.topic);
+    const Finding* own = Own(alert.kind, alert.topic, alert.severity);
     const Finding* best = own != nullptr && own->condition == Condition::kBad ? own : nullptr;
     bool continues = own != nullptr;
     for (const Finding* other : by_topic_.Touching(alert.topic)) {
       // The user's own limit says that a group is late, and nothing of why.
-      if (other == own || other->kind == AlertKind::kLagHigh || !SameIncident(alert, *other))
+      if (other == own || other->kind == AlertKind::kLagHigh || !SameIncident(alert, *other) ||
+          !Holds(*other, alert.severity))
         continue;
       continues = continues || (IsActive(*other) && SeverityOf(*other) >= alert.severity);
       const bool explains = (other->condition == Condition::kBad && !other->easing) ||
@@ -117,10 +122,11 @@ class Update {
   }
 
   // The finding that runs the clock of that kind of alert: the furthest advanced on its track.
-  const Finding* Own(AlertKind kind, const std::optional<Name>& topic) const {
+  const Finding* Own(AlertKind kind, const std::optional<Name>& topic,
+                     Severity severity = Severity::kInfo) const {
     const Finding* own = nullptr;
     for (const Finding* finding : by_topic_.At(topic)) {
-      if (TrackOf(finding->kind) != TrackOf(kind)) continue;
+      if (TrackOf(finding->kind) != TrackOf(kind) || !Holds(*finding, severity)) continue;
       if (own == nullptr || finding->condition > own->condition) own = finding;
     }
     return own;

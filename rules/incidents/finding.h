@@ -21,6 +21,7 @@ struct Finding {
   std::optional<Severity> severity;  // If not the catalogue's.
   bool worsening = false;            // Its severity is about to rise.
   bool easing = false;  // It may be the tail of another symptom, so it renames no other alert.
+  bool milder = false;  // It is a lesser symptom of the same name, so it holds no graver alert.
   std::optional<Explanation> explanation;  // Always, for kSuspect and kBad.
   std::optional<Time> since;               // Its earliest sign, if that is known.
 };

@@ -111,6 +111,7 @@ void RecordPlaces(const Cycle& cycle, const Alert& alert, const GroupReport* gro
 }
 
 void RecordMembers(const Group& group, Incident& incident) {
+  incident.protocol = group.protocol;
   for (const Member& member : group.members | std::views::take(kMostRecordedMembers)) {
     incident.members.push_back({.id = member.id,
                                 .instance_id = member.instance_id,

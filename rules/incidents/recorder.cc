@@ -56,7 +56,8 @@ std::size_t IncidentRecorder::FollowLosses(const Report& report) {
     for (const GroupTopicReport& topic : group.topics) {
       const RecordCounts now = {.lost = topic.lost_records,
                                 .skipped = topic.skipped_records,
-                                .rewound = topic.rewound_records};
+                                .rewound = topic.rewound_records,
+                                .discarded = topic.discarded_records.value_or(0)};
       if (now == RecordCounts{}) continue;
       totals_[{group.name, topic.name}] = now;
       const auto known = before.find({group.name, topic.name});
@@ -67,7 +68,8 @@ std::size_t IncidentRecorder::FollowLosses(const Report& report) {
                          .group = group.name,
                          .records = {.lost = RiseOf(now.lost, then.lost),
                                      .skipped = RiseOf(now.skipped, then.skipped),
-                                     .rewound = RiseOf(now.rewound, then.rewound)}});
+                                     .rewound = RiseOf(now.rewound, then.rewound),
+                                     .discarded = RiseOf(now.discarded, then.discarded)}});
       ++added;
     }
   }
@@ -82,6 +84,7 @@ void IncidentRecorder::AddLosses(Incident& incident, std::size_t newest) const {
     incident.records.lost += loss.records.lost;
     incident.records.skipped += loss.records.skipped;
     incident.records.rewound += loss.records.rewound;
+    incident.records.discarded += loss.records.discarded;
   }
 }
 

@@ -76,6 +76,7 @@ void MergeTopic(const Cycle& cycle, const GroupTopicMemory& live, GroupTopicMemo
   topic.skipped_records = live.skipped_records;
   topic.rewound_records = live.rewound_records;
   topic.loss = live.loss;
+  topic.deliveries = live.deliveries;
   topic.rhythm_points = std::max(topic.rhythm_points, live.rhythm_points);
   if (live.delay.lasted) {
     topic.delay.usual = live.delay.usual;

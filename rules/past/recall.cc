@@ -32,7 +32,7 @@ std::optional<Time> RebalancingSince(const Cycle& cycle, const Group& group,
   if (past.records.empty()) return stopped;
   const Time changed = past.records.back().at;
   // A KIP-848 rebalance begins with a record.
-  if (group.protocol == GroupProtocol::kConsumer) return changed + Duration(1);
+  if (KindOf(group).has_epochs) return changed + Duration(1);
   if (!stopped) return std::nullopt;
   // A classic one waits for no member for longer than its poll interval.
   std::optional<Duration> longest;
@@ -88,7 +88,7 @@ void RecallPasts(RuleState& state, const Cycle& cycle) {
     if (!past.was_read()) {
       if (!live->life.alive) {
         live->life.alive = true;
-        live->life.self_assigned = group->protocol == GroupProtocol::kSimple;
+        live->life.self_assigned = ShowsOnlyCommits(*group);
       }
       continue;
     }

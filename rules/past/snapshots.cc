@@ -178,6 +178,7 @@ void PastSnapshots::FillMembers() {
   }
   if (!group.records.empty()) group.members.Assign(members_);
   group.state = members_.empty() ? GroupState::kEmpty : GroupState::kStable;
+  if (HidesMembers(present_)) group.state = GroupState::kUnknown;
   if (rebalancing_from_ && snapshot_.at >= *rebalancing_from_) group.state = present_.state;
   group.assignor = members_.empty() ? "" : present_.assignor;
 }

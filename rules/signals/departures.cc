@@ -126,7 +126,8 @@ void MeasureSilence(const GroupView& view, Departure& gone) {
   });
   // Whoever commits every so many records had no reason to.
   const auto step = static_cast<double>(view.memory.least_step);
-  if (step > 1 && static_cast<double>(records) < kAllowedGaps * step) return gone.silence.reset();
+  if (step > 1 && !KindOf(view.group).shares && static_cast<double>(records) < kAllowedGaps * step)
+    return gone.silence.reset();
   if (gone.stay) {
     // It cannot have been silent for longer than it was there.
     gone.silence = std::min(*gone.silence, *gone.stay);

@@ -50,6 +50,8 @@ void FollowLife(const GroupView& view, const Moves& moves) {
       !group.members.empty() || std::ranges::any_of(group.records, [](const GroupRecord& record) {
         return !record.members.empty();
       });
+  // These kinds never read without joining, so they only seem to while their members are hidden.
+  if (KindOf(group).only_logged) life.self_assigned = life.alive && HidesMembers(group);
   if (!life.alive && life.watched_for == Duration{} && cycle.state.knows_all_groups &&
       cycle.snapshot.look_back.state != LookBackState::kReading) {
     life.born_at = life.born_at.value_or(cycle.now());
@@ -83,7 +85,7 @@ void FollowLife(const GroupView& view, const Moves& moves) {
       (!life.alive || life.idle_for + moment < was_memberless)) {
     life.self_assigned = true;
   }
-  if (group.protocol == GroupProtocol::kSimple) life.self_assigned = true;
+  if (ShowsOnlyCommits(group)) life.self_assigned = true;
   const Duration ran = view.observed + (life.self_assigned ? life.idle_for : Duration{});
   life.ran_for += ran;
   life.back_for += ran;

@@ -3,6 +3,7 @@
 #include "rules/median.h"
 #include "rules/signals/ages.h"
 #include "rules/signals/delay.h"
+#include "rules/signals/deliveries.h"
 #include "rules/signals/departures.h"
 #include "rules/signals/life.h"
 #include "rules/signals/log.h"
@@ -76,8 +77,15 @@ class Measurer {
         .commit = &commit,
         .log = view.log,
         .owner = view.owner,
+        .returning = ReturningRecordOf(view_.group, topic.topic->name, commit.partition),
         .oldest = std::max(OldestUnread(commit), start)};
     facts.backlog = std::max<Offset>(0, commit.end - facts.oldest);
+    // A share group starts at the end by default, and has no state until it acknowledges a record.
+    const bool from_end = KindOf(view_.group).shares;
+    if (!commit.committed) {
+      facts.uncommitted =
+          from_end ? facts.backlog : commit.end - (view.log->start ? view.log->start->offset : 0);
+    }
     if (topic.memory->abandoned || !facts.known) return facts;
     if (facts.backlog == 0 && commit.committed) {
       facts.age = Age{};
@@ -99,7 +107,7 @@ class Measurer {
         facts.backlog = 0;
         return facts;
       }
-      facts.oldest = std::min(start, facts.oldest);
+      if (!from_end) facts.oldest = std::min(start, facts.oldest);
       facts.backlog = commit.end - facts.oldest;
     }
 

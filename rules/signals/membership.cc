@@ -46,6 +46,14 @@ class Tracker {
         half_done_(IsHalfDone(view)) {}
 
   void Run() {
+    // Members that go out of sight have not left. Whoever is there later is met as at a start.
+    if (HidesMembers(group_)) {
+      state_.members.clear();
+      state_.described_at.reset();
+      state_.state = GroupState::kUnknown;
+      state_.rebalancing_for = {};
+      return Forget();
+    }
     const bool first = !state_.described_at;
     // A group that was born while lagwatch looked on began at generation zero.
     const bool newborn = first && cycle_.state.knows_all_groups && group_.tailed;
@@ -147,8 +155,8 @@ class Tracker {
     state_.disagreeing_for = {};
     // A KIP-848 member is described without the partitions that it has yet to give up, and its
     // records with them. That difference is no step of the rebalance.
-    if (group_.tailed && group_.protocol == GroupProtocol::kConsumer &&
-        IsRebalancing(group_.state) && roster_.Matches(group_.members)) {
+    if (group_.tailed && KindOf(group_).has_epochs && IsRebalancing(group_.state) &&
+        roster_.Matches(group_.members)) {
       return Roster::Change::kNone;
     }
     return roster_.Replace(group_.members, *group_.described_at, !IsRebalancing(group_.state));
@@ -160,7 +168,7 @@ class Tracker {
     CountRebalances(at, 1, std::nullopt);
     state_.history.generation.reset();
     // A KIP-848 group takes several polls to hand its partitions over.
-    const bool second_half = just_after || (sampled && group_.protocol == GroupProtocol::kConsumer);
+    const bool second_half = just_after || (sampled && KindOf(group_).has_epochs);
     const std::int64_t assigned = CountAssigned(group_.members);
     if (!state_.changed && !second_half && assigned <= state_.assigned)
       Remember(state_.idle_generations, at);

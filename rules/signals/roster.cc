@@ -68,7 +68,7 @@ void Roster::Remove(const std::string& id, Time at) {
                          .commit_gap = commit_gap_,
                          .overlapped = tracked->shadowed && !tracked->left_statically,
                          .announced = tracked->left_statically,
-                         .consumer_protocol = view_.group.protocol == GroupProtocol::kConsumer};
+                         .consumer_protocol = KindOf(view_.group).has_epochs};
   departure.group_size = static_cast<std::int32_t>(state_.members.size());
   if (tracked->joined_at != Time{}) departure.stay = at - tracked->joined_at;
   MeasureSilence(view_, departure);
@@ -100,7 +100,7 @@ void Roster::Remove(const std::string& id, Time at) {
 // A classic group never gives an id out twice. If one is back, its member never left: after a gap,
 // the tail has told of generations that polling had already seen past.
 bool Roster::Reinstate(const Member& member) {
-  if (view_.group.protocol == GroupProtocol::kConsumer) return false;
+  if (KindOf(view_.group).has_epochs) return false;
   const auto gone = std::ranges::find(state_.departures, member.id,
                                       [](const Departure& one) -> auto& { return one.member.id; });
   if (gone == state_.departures.end()) return false;
@@ -128,7 +128,10 @@ Departure* Roster::Join(const Member& member, Time at) {
     // A hung member is made up for by anybody, at any time, who replaces nobody else.
     int rank = ExitOf(gone, cycle) == Exit::kEvicted ? 1 : 0;
     if (at - gone.at <= cycle.Of(kStrangerReplacesWithin)) rank = 2;
-    if (SameProcess(gone.member, member) && at - gone.at <= cycle.Of(kProcessReturnsWithin))
+    // Kafka Streams gives the thread that replaces a dead one another number.
+    const bool sibling = member.process && member.process == gone.member.process;
+    if ((sibling || SameProcess(gone.member, member)) &&
+        at - gone.at <= cycle.Of(kProcessReturnsWithin))
       rank = 3;
     if (gone.member.id == member.id) rank = 4;
     if (rank > 0 && rank >= best_rank) {
@@ -207,8 +210,8 @@ Roster::Change Roster::Replace(std::span<const Member> members, Time at, bool qu
   if (changes != 2 * std::ssize(swaps)) return Change::kMembers;
   for (Departure* swap : swaps) {
     // KIP-848 refuses a second process with one instance id.
-    swap->fenced = quietly && view_.group.protocol != GroupProtocol::kConsumer;
-    swap->announced = view_.group.protocol == GroupProtocol::kConsumer;
+    swap->fenced = quietly && !KindOf(view_.group).has_epochs;
+    swap->announced = KindOf(view_.group).has_epochs;
   }
   if (quietly) state_.changed = was_changed;
   return Change::kStaticSwap;

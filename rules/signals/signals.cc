@@ -2,6 +2,7 @@
 
 #include "rules/signals/ages.h"
 #include "rules/signals/delay.h"
+#include "rules/signals/deliveries.h"
 #include "rules/signals/life.h"
 #include "rules/signals/measure.h"
 #include "rules/signals/membership.h"
@@ -16,6 +17,7 @@ GroupFacts FollowGroup(const Cycle& cycle, const Group& group, GroupMemory& memo
                        SignalBudget& budget) {
   const GroupView view = ViewOf(cycle, group, memory);
   const Moves moves = FollowCommits(view);
+  FollowDeliveries(view);
   FollowLife(view, moves);
   const Rhythms rhythms = RhythmsOf(view);
   FollowMembership(view, rhythms.group);

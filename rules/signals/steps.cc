@@ -96,6 +96,8 @@ bool ShortSteps::IsShort(const PartitionView& partition) {
   const CommitMemory& commit = *partition.memory;
   if (FromSeconds(commit.stalled_for - (kAllowedGaps * commit.gap)) > view_.cycle.Of(kHarmAfter))
     return false;
+  // A share group acknowledges whatever it has fetched.
+  if (KindOf(view_.group).shares) return false;
   if (memory.least_step <= 1 && memory.least_partition_step <= 1) return false;
   if (partition.owner == nullptr && !memory.life.self_assigned && !view_.owners_hidden)
     return false;

@@ -129,8 +129,8 @@ GroupView ViewOf(const Cycle& cycle, const Group& group, GroupMemory& memory) {
   view.disturbed = changed || IsRebalancing(group.state) || !group.records.empty() ||
                    (!rebalances.empty() && cycle.now() - rebalances.back() < cycle.Of(kMoment));
   // A classic group shows no assignments while it rebalances.
-  if (group.described_at && (!IsRebalancing(group.state) || memory.owners.empty() ||
-                             group.state == GroupState::kReconciling)) {
+  if (group.described_at &&
+      (!IsRebalancing(group.state) || memory.owners.empty() || KindOf(group).has_epochs)) {
     memory.owners = group.members;
   }
   view.owners_hidden =

@@ -109,6 +109,13 @@ groups:
           <<: *annotations
           summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: A member was evicted for its poll interval, and has not returned."
 
+      - alert: KafkaRecordsDiscarded
+        expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaRecordsDiscarded"})
+        labels: *labels
+        annotations:
+          <<: *annotations
+          summary: "{{ or $labels.consumergroup $labels.topic $labels.kafka_cluster }}: A share group archives records unprocessed."
+
       - alert: KafkaLagHigh
         expr: max without (job) (lagwatch:alert_seen:timestamp{job=~".*lagwatch.*", alert="KafkaLagHigh"})
         labels: *labels

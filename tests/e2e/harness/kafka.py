@@ -47,7 +47,9 @@ def jars(version: str = "") -> str:
     return subprocess.check_output([script, version], text=True).strip() + "/*"
 
 
-def java_program(name: str, *arguments: object) -> list[object]:
+def java_program(
+    name: str, *arguments: object, version: str = "", heap: str = "128m"
+) -> list[object]:
     """The command that runs tests/e2e/java/<name>.java."""
     source = ROOT / "tests/e2e/java" / f"{name}.java"
     classes = CACHE / "classes" / f"{name}-{source.stat().st_mtime_ns}"
@@ -55,7 +57,7 @@ def java_program(name: str, *arguments: object) -> list[object]:
         partial = classes.with_name(uuid.uuid4().hex)
         subprocess.run(["javac", "-proc:none", "-cp", jars(), "-d", partial, source], check=True)
         subprocess.run(["mv", "-nT", partial, classes], check=False)
-    return [*JAVA, "-Xmx128m", "-cp", f"{classes}:{jars()}", name, *arguments]
+    return [*JAVA, f"-Xmx{heap}", "-cp", f"{classes}:{jars(version)}", name, *arguments]
 
 
 class Kafka:

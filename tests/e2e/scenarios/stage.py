@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from confluent_kafka import Producer
+from harness.apps import Apps
 from harness.clients import Behaviour, Member, Traffic, member_process
 from harness.kafka import Kafka
 from harness.lagwatch import WINDOW
@@ -48,6 +49,8 @@ class Scenario:
     override: dict[str, Any] = field(default_factory=dict)
     topic_config: dict[str, str] = field(default_factory=dict)
     java: str = ""  # The kind of Java client that reads it, if any.
+    kind: str = ""  # "streams" or "share", if its group is one of those.
+    polled: Expected | None = None  # Without the tail, if that differs.
 
     @property
     def dead_letter_topic(self) -> str:
@@ -61,13 +64,17 @@ SCENARIOS: list[Scenario] = []
 
 
 def scenario[F: Callable[["Stage"], None]](
-    expected: Expected | None = None, protocols: Sequence[str] = (), name: str = "", **options: Any
+    expected: Expected | None = None,
+    protocols: Sequence[str] = (),
+    name: str = "",
+    suite: list[Scenario] = SCENARIOS,
+    **options: Any,
 ) -> Callable[[F], F]:
     def register(play: F) -> F:
         base = name or play.__name__.replace("_", "-")
         for protocol in protocols or ["eager"]:
             full = f"{base}-{protocol}" if protocols else base
-            SCENARIOS.append(Scenario(full, play, expected, protocol=protocol, **options))
+            suite.append(Scenario(full, play, expected, protocol=protocol, **options))
         return play
 
     return register
@@ -78,6 +85,8 @@ class Over(Exception):
 
 
 class Stage(ExitStack):
+    apps: Apps  # For a scenario that has a `kind`.
+
     def __init__(self, case: Scenario, kafka: Kafka, traffic: Traffic, folder: Path) -> None:
         super().__init__()
         self.case, self.kafka, self.traffic, self.folder = case, kafka, traffic, folder

@@ -3,7 +3,7 @@
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from harness.apps import BROKER, Apps
 from harness.clients import SESSION_MS, Traffic
 from harness.kafka import Kafka, java_program
 from harness.lagwatch import FAST, WINDOW, Lagwatch
@@ -19,6 +20,7 @@ from harness.system import Process
 
 import scenarios.healthy
 import scenarios.sick  # noqa: F401
+from scenarios.kinds import KINDS
 from scenarios.stage import SCENARIOS, Expected, Over, Scenario, Stage
 
 MODES = ("auto", "never")
@@ -99,7 +101,10 @@ class Outcome:
 
     def mistake(self, case: Scenario, mode: str) -> str:
         """What lagwatch got wrong, or nothing."""
-        alerts, expected = self.about(case, mode), case.expected
+        alerts = self.about(case, mode)
+        expected = case.polled if mode == "never" and case.polled else case.expected
+        if mode == "never" and case.kind == "share":
+            return "watched" if case.name in self.groups[mode] else ""
         named = [f"{alert['name']}:{'+'.join(alert['causes'])}" for alert in alerts]
         if not expected:
             return ", ".join(named) if case.name in self.groups[mode] else "not watched"
@@ -129,6 +134,8 @@ class Outcome:
     def cell(self, case: Scenario, mode: str) -> str:
         if mistake := self.mistake(case, mode):
             return f"**{mistake}**"
+        if case.name not in self.groups[mode]:
+            return "not watched"
         if not case.expected:
             return "silent"
         return f"{self.seconds_to(self.about(case, mode)[0], case) / WINDOW:.1f}"
@@ -165,20 +172,24 @@ def _start_late(start: Callable[[], Lagwatch], throughout: Lagwatch) -> tuple[La
     return late, LateStart(before, _firing(throughout), _firing(late))
 
 
-def run_suite(folder: Path) -> Outcome:
+def run_suite(folder: Path, cases: Sequence[Scenario] = SCENARIOS) -> Outcome:
     outcome = Outcome(folder, alerts={mode: [] for mode in MODES})
     with ExitStack() as stack:
-        kafka = stack.enter_context(
-            Kafka(folder, settings={"group.consumer.session.timeout.ms": SESSION_MS})
-        )
-        for case in SCENARIOS:
+        kinds = any(case.kind for case in cases)
+        settings = {"group.consumer.session.timeout.ms": SESSION_MS, **(BROKER if kinds else {})}
+        kafka = stack.enter_context(Kafka(folder, settings=settings))
+        for case in cases:
             kafka.create(case.name, partitions=case.partitions, config=case.topic_config)
-        kafka.commit("warm-up", SCENARIOS[0].name, {0: 0})
-        jobs = [f"{case.java}:{case.name}" for case in SCENARIOS if case.java]
-        java = java_program("Clients", kafka.brokers, folder, *jobs)
-        stack.enter_context(Process(java, folder / "java.log"))
+        kafka.commit("warm-up", cases[0].name, {0: 0})
+        if jobs := [f"{case.java}:{case.name}" for case in cases if case.java]:
+            java = java_program("Clients", kafka.brokers, folder, *jobs)
+            stack.enter_context(Process(java, folder / "java.log"))
         traffic = stack.enter_context(Traffic(kafka.brokers))
-        stages = [stack.enter_context(Stage(case, kafka, traffic, folder)) for case in SCENARIOS]
+        stages = [stack.enter_context(Stage(case, kafka, traffic, folder)) for case in cases]
+        if kinds:
+            apps = stack.enter_context(Apps(kafka, folder))
+            for stage in stages:
+                stage.apps = apps
         pool = stack.enter_context(ThreadPoolExecutor(len(stages)))
         for stage in stages:
             stack.callback(stage.over.set)
@@ -187,10 +198,10 @@ def run_suite(folder: Path) -> Outcome:
 
         # By the time that the Java clients run, the rush of the start is over.
         for stage in stages:
-            if stage.case.java:
+            if stage.case.java or stage.case.kind == "streams":
                 stage.await_commit()
         time.sleep(5)
-        config = {"overrides": [{"group": c.name, **c.override} for c in SCENARIOS if c.override]}
+        config = {"overrides": [{"group": c.name, **c.override} for c in cases if c.override]}
 
         def start(mode: str, name: str) -> Lagwatch:
             flags = ["--offsets-topic", mode, "--state-dir", folder / f"state-{name}", *FAST]
@@ -231,12 +242,12 @@ def run_suite(folder: Path) -> Outcome:
     return outcome
 
 
-def table(outcome: Outcome) -> str:
+def table(outcome: Outcome, cases: Sequence[Scenario]) -> str:
     rows = [
         "| Scenario | Expected | Due | With the tail | Polling alone | Started late |",
         "|---|---|---|---|---|---|",
     ]
-    for case in SCENARIOS:
+    for case in cases:
         cells = " | ".join(outcome.cell(case, mode) for mode in MODES)
         expected = f"`{case.expected}` | {case.expected.within}" if case.expected else "nothing |"
         late = f"**{mistake}**" if (mistake := outcome.late_mistake(case)) else "the same"
@@ -244,9 +255,15 @@ def table(outcome: Outcome) -> str:
     return "\n".join(rows)
 
 
+def score(folder: Path, cases: Sequence[Scenario]) -> bool:
+    result = run_suite(folder, cases)
+    print(table(result, cases), end="\n\n")
+    mistakes = [result.mistake(case, mode) for case in cases for mode in MODES]
+    return not any([*mistakes, *map(result.late_mistake, cases)])
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        result = run_suite(Path(sys.argv[1] if len(sys.argv) > 1 else scratch))
-    print(table(result))
-    mistakes = [result.mistake(case, mode) for case in SCENARIOS for mode in MODES]
-    sys.exit(any([*mistakes, *map(result.late_mistake, SCENARIOS)]))
+        root = Path(sys.argv[1] if len(sys.argv) > 1 else scratch)
+        passed = [score(root, SCENARIOS), score(root / "kinds", KINDS)]
+    sys.exit(not all(passed))

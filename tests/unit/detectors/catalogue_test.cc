@@ -107,6 +107,8 @@ constexpr Incident kIncidents[] = {
     {kBlind, "unreachable", [](Cluster& c) { c.sim.KafkaDownAt(21min, 2h); }},
     {kMemberHung, "poll_timeout", [](Cluster& c) { c.billing.Hang(0, kForever); }},
     {kTopicSilent, "no_input", [](Cluster& c) { c.orders.spec.records_per_second = 0; }},
+    {kRecordsDiscarded, "rejected",
+     [](Cluster& c) { c.sim.Group("jobs", {.protocol = GroupProtocol::kShare}).rejecting = true; }},
 };
 
 // Null if it has not fired within an hour.

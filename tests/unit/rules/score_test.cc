@@ -24,6 +24,17 @@ TEST(Score, HealthyDaysRaiseNoAlarm) {
   EXPECT_EQ(totals.failed(), 0) << table.str();
 }
 
+TEST(Score, StreamsAndShareGroupsKeepTheGuaranteesToo) {
+  for (const GroupProtocol protocol : {GroupProtocol::kStreams, GroupProtocol::kShare}) {
+    const score::Totals incidents = score::PlayIncidents(1, 243, protocol);
+    const score::Totals days = score::PlayHealthyDays(1, 19, protocol);
+    std::ostringstream table;
+    incidents.PrintIncidents(table);
+    days.PrintHealthyDays(table);
+    EXPECT_EQ(incidents.failed() + days.failed(), 0) << ToString(protocol) << '\n' << table.str();
+  }
+}
+
 TEST(Score, ALateStartMissesNoIncidentAndInventsNone) {
   using enum score::Likeness;
   const score::LateTotals incidents = score::StartLateInIncidents(100, 200);

@@ -27,12 +27,14 @@ void ReadCommits(const SimGroup& group, std::optional<Time> tail_since,
     commits.reserve(group.topics[topic]->partitions.size());
     for (const SimGroup::Cursor& cursor : group.cursors) {
       if (cursor.topic != topic || !cursor.committed) continue;
-      const bool seen = tail_since && cursor.committed_at > tail_since;
+      const bool seen =
+          tail_since && !KindOf(group.spec.protocol).shares && cursor.committed_at > tail_since;
       commits.push_back({.partition = cursor.partition,
                          .offset = *cursor.committed,
                          .committed_at = seen ? cursor.committed_at : std::nullopt});
     }
-    if (commits.empty()) continue;
+    // A share group has a state on each of its topics from the start.
+    if (commits.empty() && !KindOf(group.spec.protocol).shares) continue;
     FindOrAdd(all, group.topics[topic]->name).partitions.Assign(std::move(commits));
   }
   known.Assign(std::move(all));
@@ -99,7 +101,12 @@ void SimCollector::ReadGroup(SimGroup& group, const PollConditions& poll) {
   known.tailed = snapshot_.tail == TailState::kUp;
   known.records = group.TakeRecords();
   known.commit_records = group.TakeCommitCount();
+  known.deliveries = group.TakeDeliveries();
   if (known.tailed) return;
+  if (KindOf(known).only_logged && !poll.tailed) {
+    known.state = GroupState::kUnknown;
+    known.members = {};
+  }
   known.records.clear();
   known.commit_records = 0;
 }
@@ -113,6 +120,7 @@ void SimCollector::ReadNothing(const std::deque<SimTopic>& topics, const PollCon
     group.tailed = false;
     group.records.clear();
     group.commit_records = 0;
+    group.deliveries.clear();
     if (!fresh) group = {.name = group.name, .protocol = group.protocol};
   }
   if (fresh) return;

@@ -18,6 +18,7 @@ void SimGroup::Commit(Process& process) {
   for (const std::size_t i : process.owned) {
     Cursor& cursor = cursors[i];
     if (cursor.position != ResumeOffset(cursor)) {
+      if (kind().shares) Acknowledge(cursor);
       cursor.committed = cursor.position - (spec.commit_style == CommitStyle::kLastRecord ? 1 : 0);
     } else if (!cursor.committed || !spec.commits_when_idle) {
       continue;
@@ -30,7 +31,7 @@ void SimGroup::Commit(Process& process) {
 // Returns whether the member may read: an eager one may not until the rebalance is over.
 bool SimGroup::Poll(Process& process) {
   process.polled_at = schedule_.now();
-  if (spec.protocol == GroupProtocol::kConsumer && !process.rejoined) Reconcile(process);
+  if (kind().has_epochs && !process.rejoined) Reconcile(process);
   if (!rebalancing_until_) return true;
   if (!std::exchange(process.rejoined, true) && !spec.cooperative) Commit(process);
   return spec.cooperative;
@@ -48,7 +49,7 @@ std::int64_t SimGroup::Fetch(Process& process) {
     cursor.position = std::max(cursor.position, log.start);
     Offset limit =
         spec.delay > 0s ? log.ReadableEndAt(schedule_.now() - spec.delay) : log.readable_end();
-    if (cursor.poisoned || cursor.heavy || cursor.fatal) {
+    if ((cursor.poisoned && !kind().shares) || cursor.heavy || cursor.fatal) {
       cursor.bad_record = cursor.bad_record.value_or(cursor.position);
       limit = std::min(limit, *cursor.bad_record);
     } else {

@@ -6,15 +6,12 @@ namespace lagwatch {
 
 using enum GroupRecord::Kind;
 
-std::vector<TopicPartitions> SimGroup::PartitionsOf(const Process& process,
-                                                    Process* Cursor::* role) const {
+std::vector<TopicPartitions> SimGroup::PartitionsOf(std::span<const std::size_t> places) const {
   std::vector<TopicPartitions> all;
   for (std::size_t topic = 0; topic < topics.size(); ++topic) {
     TopicPartitions some = {.name = topics[topic]->name};
-    for (const Cursor& cursor : cursors) {
-      if (cursor.topic == topic && cursor.*role == &process) {
-        some.partitions.push_back(cursor.partition);
-      }
+    for (const std::size_t i : places) {
+      if (cursors[i].topic == topic) some.partitions.push_back(cursors[i].partition);
     }
     if (!some.partitions.empty()) all.push_back(std::move(some));
   }
@@ -22,12 +19,24 @@ std::vector<TopicPartitions> SimGroup::PartitionsOf(const Process& process,
   return all;
 }
 
+std::vector<TopicPartitions> SimGroup::AssignmentOf(const Process& process) const {
+  return PartitionsOf(process.owned);
+}
+
+std::vector<TopicPartitions> SimGroup::TargetOf(const Process& process) const {
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < cursors.size(); ++i) {
+    if (cursors[i].target == &process) places.push_back(i);
+  }
+  return PartitionsOf(places);
+}
+
 // As the offsets topic has it.
 Member SimGroup::MemberOf(const Process& process) const {
   Member member = process.member;
-  member.assignment = PartitionsOf(process, &Cursor::owner);
-  member.poll_timeout = spec.poll_timeout;
-  if (classic()) member.session_timeout = spec.session_timeout;
+  member.assignment = AssignmentOf(process);
+  if (!kind().shares) member.poll_timeout = spec.poll_timeout;
+  if (classic() || kind().only_logged) member.session_timeout = spec.session_timeout;
   member.subscription.emplace();
   for (std::size_t i = 0; i < topics.size(); ++i) {
     if ((process.topics >> i & 1U) != 0) member.subscription->push_back(topics[i]->name);
@@ -68,17 +77,19 @@ void SimGroup::Join(Process& process) {
   process.listed = true;
   process.polled_at = schedule_.now();
   Note(process, "joins");
-  if (spec.protocol == GroupProtocol::kConsumer) Write(kMemberUpdated, {MemberOf(process)});
+  if (kind().has_epochs) Write(kMemberUpdated, {MemberOf(process)});
   Rebalance();
 }
 
 void SimGroup::Leave(Process& process) {
   process.listed = false;
-  while (!process.owned.empty()) Hand(process.owned.back(), nullptr);
+  for (const std::size_t i : std::exchange(process.owned, {})) {
+    if (cursors[i].owner == &process) Hand(i, nullptr);
+  }
   for (Cursor& cursor : cursors) {
     if (cursor.target == &process) cursor.target = nullptr;
   }
-  if (spec.protocol == GroupProtocol::kConsumer) Write(kMemberRemoved, {{.id = process.member.id}});
+  if (kind().has_epochs) Write(kMemberRemoved, {{.id = process.member.id}});
   Rebalance();
 }
 
@@ -137,6 +148,7 @@ void SimGroup::Rebalance(Duration takes) {
   ++generation_;
   Write(kEpoch, {});
   for (Process& process : processes) process.rejoined = false;
+  if (kind().shares) ShareOut();
 }
 
 void SimGroup::CompleteRebalance() {
@@ -173,8 +185,7 @@ void SimGroup::Reconcile(Process& process) {
     }
   }
   if (!process.rejoined && process.owned == before) return;
-  Write(kMemberAssigned,
-        {{.id = process.member.id, .assignment = PartitionsOf(process, &Cursor::owner)}});
+  Write(kMemberAssigned, {{.id = process.member.id, .assignment = AssignmentOf(process)}});
 }
 
 GroupState SimGroup::state() const {
@@ -192,8 +203,12 @@ const SharedArray<Member>& SimGroup::Describe() {
   for (const Process& process : processes) {
     if (!process.listed || self_assigned()) continue;
     Member& member = members.emplace_back(process.member);
-    if (!rebalancing_until_) member.assignment = PartitionsOf(process, &Cursor::owner);
-    if (!classic()) member.target = PartitionsOf(process, &Cursor::target);
+    if (!rebalancing_until_) member.assignment = AssignmentOf(process);
+    if (kind().only_logged) {
+      member = MemberOf(process);
+    } else if (!classic()) {
+      member.target = TargetOf(process);
+    }
   }
   std::ranges::sort(members, {}, &Member::id);
   return described_.emplace(std::move(members));

@@ -10,7 +10,7 @@ SimGroup::SimGroup(Name group_name, GroupSpec group_spec, std::vector<SimTopic*>
       topics(std::move(read)),
       schedule_(schedule),
       random_(random) {
-  if (spec.assignor.empty() && !self_assigned()) {
+  if (spec.assignor.empty() && !self_assigned() && !kind().only_logged) {
     spec.assignor = spec.cooperative ? "cooperative-sticky" : "range";
     if (!classic()) spec.assignor = "uniform";
   }
@@ -88,6 +88,10 @@ void SimGroup::Launch(int pod) {
              .polled_at = schedule_.now(),
              .commit_at = schedule_.now() + spec.commit_every};
   if (spec.static_members) process.member.instance_id = pod_name;
+  if (spec.protocol == GroupProtocol::kStreams) {
+    process.member.process = Name(pod_name);
+    process.member.client_id += "-StreamThread-" + std::to_string(1 + (joins_ % 2));
+  }
   takes_over ? Replace(pod) : Join(process);
 }
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "model/group_kind.h"
 #include "tests/unit/sim/group_spec.h"
 #include "tests/unit/sim/topic.h"
 
@@ -119,6 +120,8 @@ class SimGroup {
   std::vector<GroupRecord> TakeRecords() { return std::exchange(records_, {}); }
   std::uint32_t TakeCommitCount() { return std::exchange(commit_count_, 0); }
 
+  std::vector<Deliveries> TakeDeliveries();  // share.cc
+
   const SimPartition& LogOf(const Cursor& cursor) const {
     return topics[cursor.topic]->partitions[static_cast<std::size_t>(cursor.partition)];
   }
@@ -136,12 +139,15 @@ class SimGroup {
   std::list<Process> processes;  // Oldest first.
   bool stalled = false;          // Every member polls, and handles nothing.
   bool paused = false;           // The same, on purpose.
+  bool rejecting = false;        // A share group rejects each record.
+  bool releasing = false;        // Or releases it until it reaches the delivery limit.
   BrokerId coordinator = 1;
 
  private:
   bool classic() const { return spec.protocol == GroupProtocol::kClassic; }
   bool self_assigned() const { return spec.protocol == GroupProtocol::kSimple; }
 
+  GroupKind kind() const { return KindOf(spec.protocol); }
   Pod& PodOf(int pod);
   Process* Running(int pod);
   TopicSet SetOf(const std::vector<std::string>& names) const;
@@ -160,7 +166,13 @@ class SimGroup {
   void Write(GroupRecord::Kind kind, std::vector<Member> members);
   void WriteGeneration();
   Member MemberOf(const Process& process) const;
-  std::vector<TopicPartitions> PartitionsOf(const Process& process, Process* Cursor::* role) const;
+  std::vector<TopicPartitions> AssignmentOf(const Process& process) const;
+  std::vector<TopicPartitions> TargetOf(const Process& process) const;
+  std::vector<TopicPartitions> PartitionsOf(std::span<const std::size_t> places) const;
+
+  // A share group (share.cc).
+  void ShareOut();
+  void Acknowledge(const Cursor& cursor);
 
   // The assignor (assignor.cc) sets every cursor's `target`.
   void ChooseTargets();
@@ -182,6 +194,7 @@ class SimGroup {
   bool rewinding_ = false;
   std::vector<GroupRecord> records_;
   std::uint32_t commit_count_ = 0;
+  std::map<std::size_t, Deliveries> deliveries_;  // By cursor.
   std::optional<SharedArray<Member>> described_;  // Until something in it changes.
 };
 

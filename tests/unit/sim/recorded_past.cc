@@ -11,7 +11,7 @@ namespace {
 std::vector<GroupRecord> BirthOf(const Group& group) {
   using enum GroupRecord::Kind;
   const Time at = *group.described_at - std::chrono::seconds(5);
-  if (group.protocol != GroupProtocol::kConsumer) {
+  if (!KindOf(group).has_epochs) {
     return {{.kind = kGeneration, .at = at, .generation = 1, .members = group.members.Copy()}};
   }
   std::vector<GroupRecord> records = {{.kind = kEpoch, .at = at, .generation = 1}};

@@ -70,8 +70,12 @@ void TrueCondition::UpdatePartitions() {
     progress.highest = std::max(progress.highest, cursor.committed);
     if (progress.moved) moved_topics |= SimGroup::TopicSet{1} << cursor.topic;
 
-    // Nothing says that a group which assigns itself means to read what it has never committed.
-    if (!cursor.committed && group_.spec.protocol == GroupProtocol::kSimple) continue;
+    // Nothing says that a group with no member to be seen means to read what it has never
+    // committed.
+    const GroupProtocol protocol = group_.spec.protocol;
+    const bool unseen =
+        protocol == GroupProtocol::kSimple || (KindOf(protocol).only_logged && !sim_.tailed);
+    if (!cursor.committed && unseen) continue;
     // A group that commits by count owes no commit until that many wait.
     const bool transactional = group_.topics[cursor.topic]->spec.transactional;
     const std::int64_t least =

@@ -291,6 +291,19 @@ std::vector<Fault> Loops() {
 
 }  // namespace
 
+bool CanHave(GroupProtocol protocol, const Fault& fault) {
+  const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, fault.name) > 0;
+  };
+  // The broker assigns, and notices new partitions by itself.
+  if (is_one_of({"mixed_subscriptions", "rejoin_loop", "new_partitions"})) return false;
+  if (protocol == GroupProtocol::kStreams) return fault.name != "readers_leave";
+  // A record or a batch that fails is archived, and nobody can seek.
+  return !fault.name.starts_with("poison") &&
+         !is_one_of({"handler_blocks", "batch_too_slow", "never_committed", "rewind_loop",
+                     "open_transaction"});
+}
+
 std::span<const Fault> Faults() {
   static const std::vector<Fault> kFaults = [] {
     std::vector<Fault> all = Standstills();

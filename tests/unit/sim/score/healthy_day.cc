@@ -290,7 +290,8 @@ constexpr std::array<Kind, 19> kKinds = {{
 
 }  // namespace
 
-HealthyDay::HealthyDay(std::uint64_t seed) : Scenario(seed) {
+HealthyDay::HealthyDay(std::uint64_t seed, std::optional<GroupProtocol> only)
+    : Scenario(seed, only) {
   const Kind& chosen = kKinds[seed % kKinds.size()];
   kind = chosen.name;
   headroom = random.Real(4, 10);

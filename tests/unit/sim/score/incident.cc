@@ -12,6 +12,12 @@ constexpr double kFurtherNuisanceChance = 0.1;
 constexpr double kRecoveryChance = 0.4;
 constexpr double kDelayConsumerChance = 0.05;
 
+// The seed's own, or the next that such a group can have.
+const Fault& FaultOf(std::uint64_t seed, std::optional<GroupProtocol> only) {
+  while (only && !CanHave(*only, Faults()[seed % Faults().size()])) ++seed;
+  return Faults()[seed % Faults().size()];
+}
+
 // Injects the fault at `from`, and undoes it at `until`.
 void Plan(Incident& s, const Fault& fault, Duration from, Duration until) {
   s.causes.insert(s.causes.end(), fault.causes.begin(), fault.causes.end());
@@ -116,7 +122,8 @@ constexpr std::array kNuisances = {NoNuisance,    KafkaOutage, LagwatchRestart,
 
 }  // namespace
 
-Incident::Incident(std::uint64_t seed) : Scenario(seed), fault(&Faults()[seed % Faults().size()]) {
+Incident::Incident(std::uint64_t seed, std::optional<GroupProtocol> only)
+    : Scenario(seed, only), fault(&FaultOf(seed, only)) {
   if (random.Chance(kDelayConsumerChance)) shape.delay = random.Span(5min, 15min);
   fault->prepare(*this);
   Begin();

@@ -140,10 +140,11 @@ void LateTotals::Print(std::ostream& out) const {
   for (const std::string& difference : differences_) out << "- " << difference << '\n';
 }
 
-LateTotals StartLateInIncidents(std::uint64_t first_seed, std::uint64_t count) {
+LateTotals StartLateInIncidents(std::uint64_t first_seed, std::uint64_t count,
+                                std::optional<GroupProtocol> only) {
   LateTotals totals;
   for (std::uint64_t seed = first_seed; seed < first_seed + count; ++seed) {
-    Incident incident(seed);
+    Incident incident(seed, only);
     Simulation& sim = incident.sim;
     const auto snapshots = Record(sim, incident.onset + incident.lasting + incident.Windows(3));
     if (snapshots.empty()) continue;
@@ -158,10 +159,11 @@ LateTotals StartLateInIncidents(std::uint64_t first_seed, std::uint64_t count) {
   return totals;
 }
 
-LateTotals StartLateInHealthyDays(std::uint64_t first_seed, std::uint64_t count) {
+LateTotals StartLateInHealthyDays(std::uint64_t first_seed, std::uint64_t count,
+                                  std::optional<GroupProtocol> only) {
   LateTotals totals;
   for (std::uint64_t seed = first_seed; seed < first_seed + count; ++seed) {
-    HealthyDay day(seed);
+    HealthyDay day(seed, only);
     const auto snapshots = Record(day.sim, 12h);
     if (snapshots.empty()) continue;
     Random random(~seed);

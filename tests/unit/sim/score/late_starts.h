@@ -40,7 +40,9 @@ class LateTotals {
 };
 
 // Each plays `count` seeds in a row. It passes over those with no tail, or whose lagwatch stops.
-LateTotals StartLateInIncidents(std::uint64_t first_seed, std::uint64_t count);
-LateTotals StartLateInHealthyDays(std::uint64_t first_seed, std::uint64_t count);
+LateTotals StartLateInIncidents(std::uint64_t first_seed, std::uint64_t count,
+                                std::optional<GroupProtocol> only = {});
+LateTotals StartLateInHealthyDays(std::uint64_t first_seed, std::uint64_t count,
+                                  std::optional<GroupProtocol> only = {});
 
 }  // namespace lagwatch::score

@@ -13,6 +13,23 @@ std::string RhythmOf(const GroupSpec& spec) {
   return spec.commit_every == kEachBatch ? "each batch" : Say("every {}", spec.commit_every);
 }
 
+// Both kinds have only Kafka's own clients.
+void MakeItOf(GroupProtocol protocol, Scenario& s) {
+  GroupSpec& shape = s.shape;
+  shape.protocol = protocol;
+  shape.assignor.clear();
+  shape.commit_style = CommitStyle::kPosition;
+  shape.never_commits = shape.commits_when_idle = false;
+  s.commit_count_seconds = 0;
+  if (protocol == GroupProtocol::kStreams) {
+    s.split = false;
+    return;
+  }
+  shape.commit_every = kEachBatch;
+  shape.delay = {};
+  if (s.random.Chance(0.3)) s.log.partitions = std::max(1, shape.members / 2);
+}
+
 std::string_view StyleOf(const GroupSpec& spec) {
   if (spec.commit_style == CommitStyle::kPosition) return "its position";
   return spec.commit_style == CommitStyle::kLastRecord ? "the last record's own offset"
@@ -21,7 +38,8 @@ std::string_view StyleOf(const GroupSpec& spec) {
 
 }  // namespace
 
-Scenario::Scenario(std::uint64_t seed) : sim(seed), random(sim.random) {
+Scenario::Scenario(std::uint64_t seed, std::optional<GroupProtocol> only)
+    : sim(seed), random(sim.random), only_protocol(only) {
   sim.step = kStep;
   sim.missed_polls = 0.01;
   sim.tailed = random.Chance(0.6);
@@ -60,6 +78,7 @@ double Scenario::Load() const {
 }
 
 void Scenario::Begin() {
+  if (only_protocol) MakeItOf(*only_protocol, *this);
   if (shape.protocol != GroupProtocol::kClassic) shape.cooperative = shape.static_members = false;
   split = split && topic_names.size() > 1 && shape.protocol != GroupProtocol::kSimple;
   for (const std::string& name : topic_names) {

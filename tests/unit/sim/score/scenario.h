@@ -12,7 +12,8 @@ namespace lagwatch::score {
 
 struct Scenario {
   // Draws the window, the protocol and the like. Change the fields below, and then call Begin.
-  explicit Scenario(std::uint64_t seed);
+  // `only` makes it a streams or a share group, whatever is drawn.
+  Scenario(std::uint64_t seed, std::optional<GroupProtocol> only);
 
   // Makes the topics and the group.
   void Begin();
@@ -24,6 +25,7 @@ struct Scenario {
 
   Simulation sim;
   Random& random;
+  const std::optional<GroupProtocol> only_protocol;
   TopicSpec log;
   GroupSpec shape;  // Its `members` counts those of one topic, until Begin.
   std::string group_name = "billing";
@@ -51,9 +53,12 @@ struct Fault {
 
 std::span<const Fault> Faults();
 
+// Whether a streams or a share group can have it.
+bool CanHave(GroupProtocol protocol, const Fault& fault);
+
 // A fault, crossed with nuisances.
 struct Incident : Scenario {
-  explicit Incident(std::uint64_t seed);
+  explicit Incident(std::uint64_t seed, std::optional<GroupProtocol> only = {});
 
   const Fault* fault = nullptr;
   std::vector<std::string_view> causes;  // Of this fault, and of any that is crossed with it.
@@ -66,7 +71,7 @@ struct Incident : Scenario {
 
 // A day on which no warning or page may fire.
 struct HealthyDay : Scenario {
-  explicit HealthyDay(std::uint64_t seed);
+  explicit HealthyDay(std::uint64_t seed, std::optional<GroupProtocol> only = {});
 
   std::string_view kind;
   bool churn = false;  // Its verdict is checked too, from `learnt_by` on.

@@ -10,10 +10,10 @@ namespace {
 constexpr std::size_t kSeedsShown = 10;
 
 template <typename World>
-Totals PlayAll(std::uint64_t first_seed, std::uint64_t count) {
+Totals PlayAll(std::uint64_t first_seed, std::uint64_t count, std::optional<GroupProtocol> only) {
   Totals totals;
   for (std::uint64_t seed = first_seed; seed < first_seed + count; ++seed) {
-    World world(seed);
+    World world(seed, only);
     totals.Add(seed, world.sim.options.window, Play(world));
   }
   return totals;
@@ -21,12 +21,14 @@ Totals PlayAll(std::uint64_t first_seed, std::uint64_t count) {
 
 }  // namespace
 
-Totals PlayIncidents(std::uint64_t first_seed, std::uint64_t count) {
-  return PlayAll<Incident>(first_seed, count);
+Totals PlayIncidents(std::uint64_t first_seed, std::uint64_t count,
+                     std::optional<GroupProtocol> only) {
+  return PlayAll<Incident>(first_seed, count, only);
 }
 
-Totals PlayHealthyDays(std::uint64_t first_seed, std::uint64_t count) {
-  return PlayAll<HealthyDay>(first_seed, count);
+Totals PlayHealthyDays(std::uint64_t first_seed, std::uint64_t count,
+                       std::optional<GroupProtocol> only) {
+  return PlayAll<HealthyDay>(first_seed, count, only);
 }
 
 void Totals::Add(std::uint64_t seed, Duration window, const Outcome& outcome) {

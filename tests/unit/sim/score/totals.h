@@ -41,7 +41,9 @@ class Totals {
 };
 
 // Each plays `count` seeds in a row.
-Totals PlayIncidents(std::uint64_t first_seed, std::uint64_t count);
-Totals PlayHealthyDays(std::uint64_t first_seed, std::uint64_t count);
+Totals PlayIncidents(std::uint64_t first_seed, std::uint64_t count,
+                     std::optional<GroupProtocol> only = {});
+Totals PlayHealthyDays(std::uint64_t first_seed, std::uint64_t count,
+                       std::optional<GroupProtocol> only = {});
 
 }  // namespace lagwatch::score

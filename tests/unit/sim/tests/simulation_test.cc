@@ -67,7 +67,7 @@ TEST_F(SimulationTest, AMarkerAndAnAbortedTailAreLagAndNoRecords) {
   const SimGroup& group = sim.Group("billing", {.commit_style = CommitStyle::kAfterLastRecord});
   topic.RateAt(1min, 0);
   const auto lag = [this] {
-    return LagOf(seen.topics[0], seen.groups[0].commits[0].partitions[0]);
+    return LagOf(seen.groups[0], seen.topics[0], seen.groups[0].commits[0].partitions[0]);
   };
   sim.Run(2min);
   EXPECT_EQ(lag(), 1);

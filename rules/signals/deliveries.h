@@ -1,0 +1,14 @@
+// Follows what becomes of a share group's records: accepted, delivered again, or archived.
+#pragma once
+
+#include "rules/signals/view.h"
+
+namespace lagwatch {
+
+void FollowDeliveries(const GroupView& view);
+
+// The record that keeps coming back on a partition, or null.
+const FailingRecord* ReturningRecordOf(const Group& group, const Name& topic,
+                                       PartitionId partition);
+
+}  // namespace lagwatch
