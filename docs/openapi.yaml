@@ -282,11 +282,12 @@ components:
         partition: {type: integer}
         problem:
           enum: [null, no_leader, open_transaction, stuck, hot, no_commit, records_lost, no_owner,
-            commit_past_end, commit_before_start]
+            commit_past_end, commit_before_start, redelivered]
           description: >-
             `no_commit`: the group has never committed here. `no_owner`: the group is running, and
             no member owns the partition. `commit_past_end` and `commit_before_start`: the commit is
             outside the log, so a consumer that starts from it falls back on `auto.offset.reset`.
+            `redelivered`: a share group's record keeps coming back.
         owner: {$ref: '#/components/schemas/Identity'}
         leader: {type: [integer, 'null']}
         start_offset: {type: [integer, 'null']}
@@ -305,6 +306,12 @@ components:
           description: The age of the oldest unread record.
         lag_seconds_lower_bound: {type: boolean, description: The true age is at least that.}
         show_record_command: {type: [string, 'null']}
+        returning_record:
+          type: [object, 'null']
+          description: A share group's record that has been delivered twice or more, and will be again.
+          additionalProperties: false
+          required: [offset, deliveries]
+          properties: {offset: {type: integer}, deliveries: {type: integer}}
     Waiting:
       type: [integer, 'null']
       description: The lag, and the records of partitions whose first commit is overdue.
@@ -360,6 +367,8 @@ components:
         lost_records: {type: integer}
         skipped_records: {type: integer}
         rewound_records: {type: integer}
+        redeliveries: {type: [integer, 'null'], description: Only a share group has this and the next.}
+        discarded_records: {type: [integer, 'null']}
         history: {type: array, items: {$ref: '#/components/schemas/Sample'}}
         gaps: {$ref: '#/components/schemas/Gaps'}
         partitions: {type: array, items: {$ref: '#/components/schemas/Partition'}}
@@ -402,7 +411,7 @@ components:
         expect: {enum: [auto, always, intermittent, ignore]}
         labels: {type: object, additionalProperties: {type: string}, description: From your config.}
         state: {type: string}
-        protocol: {enum: [unknown, classic, consumer, simple]}
+        protocol: {enum: [unknown, classic, consumer, simple, streams, share]}
         lag: {type: [integer, 'null'], description: In records.}
         waiting: {$ref: '#/components/schemas/Waiting'}
         lag_seconds:
@@ -443,6 +452,14 @@ components:
                 type: boolean
                 description: It is not in the consumer protocol's format, so `assignment` is empty.
               target_assignment: {$ref: '#/components/schemas/Assignment'}
+              process_id: {type: [string, 'null'], description: A streams group's member is a thread of it.}
+              tasks:
+                type: array
+                items:
+                  type: object
+                  additionalProperties: false
+                  required: [id, role]
+                  properties: {id: {type: string}, role: {enum: [active, standby, warm_up]}}
         timeline:
           type: array
           items: {$ref: '#/components/schemas/Event'}
@@ -462,7 +479,7 @@ components:
         expect: {enum: [auto, always, intermittent, ignore]}
         labels: {type: object, additionalProperties: {type: string}, description: From your config.}
         state: {type: string}
-        protocol: {enum: [unknown, classic, consumer, simple]}
+        protocol: {enum: [unknown, classic, consumer, simple, streams, share]}
         lag: {type: [integer, 'null'], description: In records.}
         waiting: {$ref: '#/components/schemas/Waiting'}
         lag_seconds:
@@ -504,6 +521,8 @@ components:
         lost_records: {type: integer}
         skipped_records: {type: integer}
         rewound_records: {type: integer}
+        discarded_records: {type: integer}
+        protocol: {enum: [unknown, classic, consumer, simple, streams, share], description: The group's.}
         rebalances: {type: integer}
         rebalances_lower_bound: {type: boolean}
     Incident:
@@ -674,6 +693,17 @@ components:
               message: {type: string}
               blinding: {type: boolean}
         unwatched_groups: {type: object, additionalProperties: {type: integer}}
+        unwatched:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [reason, missing, count, groups]
+            properties:
+              reason: {enum: [share_or_streams, connect, other, denied]}
+              missing: {type: string, description: The right or the feature that it would take.}
+              count: {type: integer}
+              groups: {type: array, items: {type: string}, description: The first thousand names.}
     Error:
       type: object
       additionalProperties: false

@@ -13,7 +13,9 @@ score: lagwatch test-tools
 # tests/unit/sim/score/main.cc lists the other SIM_ variables.
 score-sim: $(BUILD)/build.ninja
 	$(NINJA) -C $(BUILD) score_sim
-	SIM_SEED=$(SIM_SEED) $(BUILD)/score_sim
+	failed=0; for kind in "" streams share; do \
+		SIM_KIND=$$kind SIM_SEED=$(SIM_SEED) $(BUILD)/score_sim || failed=1; \
+	done; exit $$failed
 
 chaos: lagwatch test-tools
 	CHAOS_MINUTES=20 $(PYTEST) -s tests/e2e/test_chaos.py
@@ -35,19 +37,22 @@ test-versions: lagwatch test-tools
 	for version in 3.9.1 4.4.0; do \
 		KAFKA_VERSION=$$version $(PYTEST) tests/e2e/test_collectors.py -k 'not brokers_log' || exit; \
 	done
+	KAFKA_VERSION=4.4.0 $(PYTEST) tests/e2e/test_kinds.py
 
 # Needs kafka_exporter on PATH.
 test-peer: lagwatch test-tools
 	$(PYTEST) tests/e2e/slow_kafka_exporter.py
 
-fuzz: fuzz-config fuzz-decoder fuzz-journal
+fuzz: fuzz-config fuzz-decoder fuzz-state_logs fuzz-journal
 
 FUZZ_config := $(wildcard daemon/config/*.cc daemon/yaml/*.cc daemon/log/*.cc model/*.cc) \
 	daemon/http/url.cc daemon/http/web_config.cc -DSPDLOG_FMT_EXTERNAL -lfmt -lyaml-cpp -lre2 -lssl \
 	-lcrypto -lcrypt
 # The sanitizer's own memory counts towards the first.
 fuzz-config: FUZZ_FLAGS := -rss_limit_mb=768 -malloc_limit_mb=64 -timeout=10
-FUZZ_decoder := collectors/tail/decoder.cc
+FUZZ_decoder := $(patsubst %,collectors/tail/%.cc,decoder fields state_decoder)
+FUZZ_state_logs := $(FUZZ_decoder) $(patsubst %,collectors/%.cc,tail/group_log tail/state_record \
+	share/decoder share/share_partition)
 # The rules are slow to build with sanitizers, so each file is an object of its own.
 FUZZ_OBJECTS := $(patsubst %.cc,$(BUILD)/fuzz/%.o, \
 	$(wildcard model/*.cc rules/*.cc rules/*/*.cc journal/*.cc) tests/fuzz/journal_mutator.cc)
@@ -89,4 +94,4 @@ sanitize-thread: export TSAN_OPTIONS = halt_on_error=1 suppressions=$(CURDIR)/te
 sanitize-thread: test-tools
 	$(CONFIGURE) -B build-thread $(SANITIZED) -DCMAKE_CXX_FLAGS='-O0 -fsanitize=thread'
 	$(NINJA) -C build-thread lagwatch
-	$(SANITIZED_E2E) $(patsubst %,tests/e2e/test_%.py,threads daemon outputs state_folder outages)
+	$(SANITIZED_E2E) $(patsubst %,tests/e2e/test_%.py,threads daemon outputs state_folder outages kinds)

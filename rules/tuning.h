@@ -254,8 +254,8 @@ inline constexpr double kFewestJudged = 20;
 // The default `min_count` of discarded records, and the share that is more than a few bad ones.
 inline constexpr std::int64_t kDiscardCount = 5;
 inline constexpr double kDiscardedShare = 0.25;
-// Their default `for`. They are lost already, so it only lets a first reading be put right.
-inline constexpr Windows kDiscardsWait{0.1};
+// A single record is told of only after this, by when a flood has become a large share.
+inline constexpr Windows kExhaustionWait{0.2};
 
 // ---- The past
 

@@ -16,7 +16,7 @@ std::span<const ConfigKey> ConfigKeys() {
       {"exclude_group", kList, "", "Groups not to watch."},
       {"topic", kList, "", "Topics to watch: a name, or an anchored /regex/. By default, all."},
       {"exclude_topic", kList, "", "Topics not to watch."},
-      {"offsets_topic", kOne, "auto", "Tail __consumer_offsets: auto, required or never."},
+      {"offsets_topic", kOne, "auto", "Tail __consumer_offsets: auto, required or never. With never, __share_group_state is not read either."},
       {"look_back", kOne, "", "How much of the past a new process reads. By default, 12 windows. 0 is none."},
       {"look_back_size", kOne, "256MiB", "How much of __consumer_offsets it reads for that, at most."},
       {"shard", kOne, "0/1", "This process's share of the cluster, as i/n, from 0."},

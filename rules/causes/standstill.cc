@@ -97,7 +97,8 @@ StandstillCause CauseWithoutOwners(const GroupFacts& group, const TopicFacts& to
     return other.commit->moved && IsSince(other.still_for(), *standstill.worst);
   });
   if (!topic_moves) return {.cause = group.owners_hidden ? Cause::kHungHandler : Cause::kNoOwner};
-  if (standstill.partitions.size() > 1) return {.cause = Cause::kMemberStalled};
+  if (standstill.partitions.size() > 1 || group.kind().shares)
+    return {.cause = Cause::kMemberStalled};
   return {.cause = Cause::kPoisonRecord, .record = RecordEvidence::kOwnerAdvances};
 }
 

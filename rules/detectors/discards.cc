@@ -9,7 +9,7 @@ Discards DetectDiscards(const GroupFacts& group, const TopicFacts& topic,
   // A transaction has a record for each of its markers.
   const double markers = std::min(memory.lone, memory.accepted);
   const double records = memory.exhausted + memory.rejected - markers;
-  Discards discards = {.wait = cycle.WaitOf(settings, kDiscardsWait),
+  Discards discards = {.wait = settings.wait.value_or(Duration{}),
                        .rejected = memory.rejected - markers,
                        .exhausted = memory.exhausted};
   if (records > 0 && memory.quiet_for < cycle.Of(kDay)) {
@@ -31,7 +31,7 @@ Discards DetectExhaustion(const GroupFacts& group, const TopicFacts& topic,
   const DeliveryMemory& memory = topic.memory->deliveries;
   if (!memory.at_limit || memory.limit_quiet_for > group.cycle.options.window) return {};
   return {.condition = Condition::kBad,
-          .wait = group.cycle.WaitOf(settings, kDiscardsWait),
+          .wait = group.cycle.WaitOf(settings, kExhaustionWait),
           .exhausted = memory.exhausted};
 }
 

@@ -11,11 +11,13 @@ Explanation Explain(const GroupFacts& group, const TopicFacts& topic, const Disc
   const DeliveryMemory& memory = topic.memory->deliveries;
   Explanation text = {
       .cause = NameOf(cause),
-      .summary = discards.many ? Say("{} discards {}% of the records of {} unprocessed.",
-                                     group.name(), std::lround(100 * discards.share), topic.name())
+      .summary = discards.many ? Say("{} is discarding records of {} unprocessed.", group.name(),
+                                     topic.name())
                                : Say("{} gave up on a record of {}.", group.name(), topic.name())};
+  if (discards.many)
+    text.evidence = Say("They are {}% of its recent records. ", std::lround(100 * discards.share));
   if (cause == Cause::kRejected) {
-    text.evidence =
+    text.evidence +=
         "Its consumers reject them. Kafka archives a rejected record and does not deliver it "
         "again, so the group shows no lag.";
     text.advice =
@@ -23,7 +25,7 @@ Explanation Explain(const GroupFacts& group, const TopicFacts& topic, const Disc
         "The records stay in the topic until retention deletes them.";
     return text;
   }
-  text.evidence =
+  text.evidence +=
       "Kafka archives a record once it has been delivered as often as the limit allows.";
   if (const std::optional<FailingRecord>& last = memory.at_limit) {
     text.evidence += Say(

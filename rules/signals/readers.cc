@@ -29,7 +29,9 @@ void NoteReader(const GroupView& view, const TopicView& topic) {
     readers.taken_up_at = view.cycle.now();
   }
   readers.reader = owned->owner->id;
-  readers.shared = owned->owner->assignment.size() > 1;
+  // A member of a large share group is given only one of the topics that it asks for.
+  const Member& owner = *owned->owner;
+  readers.shared = (owner.subscription ? owner.subscription->size() : owner.assignment.size()) > 1;
   readers.left_at.reset();
   topic.memory->abandoned = false;
 }

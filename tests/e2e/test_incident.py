@@ -158,6 +158,8 @@ def test_every_dashboard_query_returns_data(world):
     queries = [
         target["expr"] for panel in dashboard["panels"] for target in panel.get("targets", [])
     ]
+    # test_kinds.py has the share group that these take.
+    queries = [query for query in queries if not re.search("redeliveries|discarded", query)]
     assert len(queries) > 15
     for variable in dashboard["templating"]["list"]:
         if variable["type"] == "query":

@@ -310,7 +310,8 @@ def test_a_sidecar_with_its_applications_acls_backs_off_what_is_denied(secured, 
             # A new try is no recovery.
             assert "No longer missing: offsets_topic" not in watch.output()
             spots = {spot["feature"]: spot for spot in watch.api("status")["blind_spots"]}
-            assert f"Read on {OFFSETS}" in spots["offsets_topic"]["message"]
+            why = {"app": f"does not show {OFFSETS}", "describer": f"lacks Read on {OFFSETS}"}
+            assert why[user] in spots["offsets_topic"]["message"]
             assert not any(spot["blinding"] for spot in spots.values())
             assert watch.value(LAG) == 7
             assert watch.api("status")["look_back"] == "unread"

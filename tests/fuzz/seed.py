@@ -1,4 +1,4 @@
-"""Writes a fuzzer's first inputs, from the samples: seed.py config|decoder|journal FOLDER"""
+"""Writes a fuzzer's first inputs, from the samples: seed.py config|decoder|state_logs|journal FOLDER"""
 
 import subprocess
 import sys
@@ -32,6 +32,16 @@ def decoder() -> Iterator[bytes]:
         for line in path.read_text().splitlines():
             key, value = (bytes.fromhex(word.strip("-")) for word in line.split())
             yield bytes([len(key)]) + key + value
+
+
+def state_logs() -> Iterator[bytes]:
+    for path in [*SAMPLES.glob("groups-*.hex"), *SAMPLES.glob("share-state-*.hex")]:
+        records = []
+        for line in path.read_text().splitlines():
+            key, value = (bytes.fromhex(word.strip("-")) for word in line.split())
+            records.append(bytes([len(key)]) + len(value).to_bytes(2) + key + value)
+        yield from records
+        yield b"".join(records)
 
 
 def journal() -> Iterator[bytes]:

@@ -18,12 +18,14 @@ const PROBLEMS = {
   no_commit: ["warning", "The group has never committed on it."],
   records_lost: ["critical", "Records were deleted before the group read them."],
   no_owner: ["critical", "The group is running, and no member owns it."],
+  redelivered: ["warning", "A record keeps coming back. Kafka archives it at the delivery limit."],
   commit_past_end: ["critical", "The commit is past the end of the log. A consumer that starts from it falls back on auto.offset.reset."],
   commit_before_start: ["warning", "The commit is before the start of the log. A consumer that starts from it falls back on auto.offset.reset."],
 };
 const toneOf = ({ problem }) => problem && PROBLEMS[problem][0];
 
-function partitionsPart(topic) {
+// A share group has no commits and no owners.
+function partitionsPart(topic, shares) {
   const waiting = (p) => p.lag ?? p.backlog ?? 0;
   const top = Math.max(100, ...topic.partitions.map(waiting));
   const bar = (p) => {
@@ -31,32 +33,35 @@ function partitionsPart(topic) {
     node.style.width = `${(100 * waiting(p)) / top}%`;
     return node;
   };
+  const none = shares ? "none acknowledged" : "no commit";
   const many = topic.partitions.length > MOST_ROWS;
   const rows = topic.partitions.toSorted((a, b) => !!b.problem - !!a.problem || (many ? waiting(b) - waiting(a) : 0));
   return [
     table(`Partitions of ${shown(topic.name)}`, [
       ["Partition", (p) => [`${p.partition} `, p.problem && badge(toneOf(p), words(p.problem))], "fit"],
       ["Behind", behind, "number"],
-      ["Records", (p) => (p.committed_offset != null ? count(p.lag) : p.backlog ? `${count(p.backlog)}, no commit` : "no commit"), "number"],
+      ["Records", (p) => (p.committed_offset != null || (shares && p.lag != null) ? count(p.lag) : p.backlog ? `${count(p.backlog)}, ${none}` : none), "number"],
       ["Share of lag", bar, "wide"],
-      ["Committed", (p) => count(p.committed_offset), "number wide"],
+      !shares && ["Committed", (p) => count(p.committed_offset), "number wide"],
       ["End", (p) => count(p.end_offset), "number wide"],
-      ["Owner", (p) => who(p.owner)],
-    ], rows.slice(0, MOST_ROWS), { tone: toneOf }),
+      !shares && ["Owner", (p) => who(p.owner)],
+    ].filter(Boolean), rows.slice(0, MOST_ROWS), { tone: toneOf }),
     many && el("p", { class: "muted" }, `The worst ${MOST_ROWS} of ${count(rows.length)} partitions.`),
     ...[...new Set(rows.map((p) => p.problem))].filter(Boolean).map((problem) =>
       el("p", { class: "muted" }, el("strong", {}, `${words(problem)}: `), PROBLEMS[problem][1])),
     ...rows.filter((p) => p.show_record_command).slice(0, 3).map((p) => el("div", { class: "card" },
-      el("p", {}, `To see the record that partition ${p.partition} is stuck at, run this. It commits nothing, and passes over aborted records.`,
+      el("p", {}, p.returning_record ? `Offset ${count(p.returning_record.offset)} keeps coming back on partition ${p.partition}, ` +
+        `after ${p.returning_record.deliveries} deliveries. To see it, run this.`
+        : `To see the record that partition ${p.partition} is stuck at, run this.`, " It commits nothing, and passes over aborted records.",
         p.show_record_command.includes(" --consumer.config ") && " This cluster is secured: name your own client.properties in it."),
       el("pre", {}, p.show_record_command))),
   ];
 }
 
-function topicView() {
+function topicView(shares) {
   const [head, partitions] = [el("div", {}), el("div", {})];
   const lag = chart("Lag in records", [["lag", "lag"]]);
-  const rates = chart("Records a second", [["written", "input_rate"], ["committed", "consume_rate"]]);
+  const rates = chart("Records a second", [["written", "input_rate"], [shares ? "completed" : "committed", "consume_rate"]]);
   const charts = el("div", {}, el("div", { class: "charts" }, lag.node, rates.node));
   return {
     node: el("section", {}, head, charts, partitions),
@@ -68,14 +73,16 @@ function topicView() {
         ["Read a second", count(topic.consume_rate)],
         ["Caught up in", duration(topic.catch_up_seconds)],
         ["Members needed", count(topic.members_needed)],
-        ["Commits every", duration(topic.commit_gap_seconds)],
+        [shares ? "Acknowledges every" : "Commits every", duration(topic.commit_gap_seconds)],
         ["Retention headroom", duration(topic.retention_headroom_seconds)],
         ["Records lost", topic.lost_records && count(topic.lost_records)],
+        ["Redeliveries", shares && count(topic.redeliveries)],
+        ["Records discarded", shares && count(topic.discarded_records)],
       ]));
       charts.hidden = topic.history.length < 2;
       lag.update(topic.history, topic.gaps, { meaning: "rebalances", times: rebalances });
       rates.update(topic.history, topic.gaps);
-      fill(partitions, partitionsPart(topic));
+      fill(partitions, partitionsPart(topic, shares));
     },
     close() {
       this.node.remove();
@@ -94,14 +101,19 @@ const TELL = {
     `in ${duration(e.took_at_least_seconds)} to ${duration(e.took_at_most_seconds)}`),
 };
 
+const byProcess = (a, b) => `${a.process_id} ${a.client_id}`.localeCompare(`${b.process_id} ${b.client_id}`);
+
 function membersPart(group) {
+  const streams = group.protocol === "streams";
   return [
     el("h2", {}, "Members"),
     group.members?.length ? table("Members", [
       ["Member", who],
       ["Partitions", (m) => (m.assignment_unreadable ? "cannot be read" : owned(m.assignment) || "none")],
+      streams && ["Tasks", (m) => m.tasks.map((t) => shown(t.id) + (t.role === "active" ? "" : ` (${words(t.role)})`)).join(", ") || "none"],
+      streams && ["Process", (m) => shown(m.process_id ?? ""), "wide"],
       ["Id", (m) => shown(m.id), "wide"],
-    ], group.members) : el("p", {}, group.members ? "None." : "Not known."),
+    ].filter(Boolean), streams ? group.members.toSorted(byProcess) : group.members) : el("p", {}, group.members ? "None." : "Not known."),
     el("h2", {}, "Rebalance timeline"),
     group.dropped_events > 0 && el("p", { class: "muted" },
       `The last ${count(group.timeline.length)} events. The ${count(group.dropped_events)} before them are not kept. ` +
@@ -112,7 +124,8 @@ function membersPart(group) {
 }
 
 function diagnosisPart(group, status) {
-  const frozen = !status.reachable || !group.commits_known || !group.members;
+  // Where their members cannot be seen, these kinds are judged by their progress alone.
+  const frozen = !status.reachable || !group.commits_known || (!group.members && !["streams", "share"].includes(group.protocol));
   const alerts = group.alerts.filter((alert) => !alert.outranked);
   return [
     el("h1", {}, shown(group.name)),
@@ -127,7 +140,8 @@ function diagnosisPart(group, status) {
 
 function absencePart(name, { shard }, status) {
   const url = status.shard.urls[shard];
-  const why = shard != null ? [`A group of that name is watched by shard ${shard}, and this is shard ${status.shard.index}. `,
+  const unwatched = status.unwatched.find((some) => some.groups.includes(name));
+  const why = unwatched ? [`It exists, and is not watched. ${shown(unwatched.missing)}`] : shard != null ? [`A group of that name is watched by shard ${shard}, and this is shard ${status.shard.index}. `,
     url && el("a", { href: `${url}/${location.hash}` }, `Open it on shard ${shard}.`)]
     : !status.reachable || !status.groups_complete ? ["lagwatch cannot list every group just now, so it may exist all the same."]
       : ["It may be misspelt, deleted, expired, or left out by lagwatch's config. ", el("a", { href: "#/" }, "See all groups.")];
@@ -161,7 +175,7 @@ export function groupView(main, id, { incident }) {
         if (!group.topics.some((topic) => topic.name === known) && topics.delete(known)) view.close();
       }
       for (const topic of group.topics) {
-        if (!topics.has(topic.name)) holder.append(topics.set(topic.name, topicView()).get(topic.name).node);
+        if (!topics.has(topic.name)) holder.append(topics.set(topic.name, topicView(group.protocol === "share")).get(topic.name).node);
         topics.get(topic.name).update(topic, rebalances);
       }
       fill(members, !reply.error && membersPart(group));

@@ -24,6 +24,8 @@ function headPart(incident) {
       ["Records lost", ofGroup && count(incident.lost_records)],
       ["Skipped", ofGroup && count(incident.skipped_records)],
       ["Read again", ofGroup && count(incident.rewound_records)],
+      ["Discarded", incident.protocol === "share" && count(incident.discarded_records)],
+      ["Protocol", incident.protocol !== "unknown" && incident.protocol],
     ]),
   ];
 }

@@ -5,6 +5,7 @@ import { alertCard, api, badge, behind, count, el, fill, groupLink, shardNote, s
 
 const MOST_PROBLEMS = 50;
 const MOST_ALERTS = 30;
+const MOST_NAMES = 20;
 
 const COLUMNS = [
   ["Verdict", (g) => badge(g.verdict), "fit", "verdict"],
@@ -12,7 +13,7 @@ const COLUMNS = [
   ["Behind", behind, "number", "lag_seconds"],
   ["Records", (g) => count(g.waiting), "number", "waiting"],
   ["Trend", (g) => sparkline(g.sparkline), "wide"],
-  ["State", (g) => g.state, "wide"],
+  ["State", (g) => (["streams", "share"].includes(g.protocol) ? `${g.state}, ${g.protocol}` : g.state), "wide"],
   ["Members", (g) => count(g.members), "number wide", "members"],
   ["Rebalances", (g) => count(g.rebalances), "number wide", "rebalances"],
 ];
@@ -46,10 +47,11 @@ function whyNoGroups(status) {
     "or commits, if lagwatch's config includes it and its user may describe it.";
 }
 
-function clusterPart({ replicas, brokers, blind_spots: spots, unwatched_groups: unwatched, offsets_topic: tail }) {
+function clusterPart({ replicas, brokers, blind_spots: spots, unwatched, offsets_topic: tail }) {
   const gaps = [
     ...spots.map((spot) => [badge(spot.blinding ? "critical" : "info", words(spot.feature)), " ", shown(spot.message)]),
-    ...Object.entries(unwatched).map(([why, n]) => [`Groups that are not watched (${words(why)}): ${count(n)}.`]),
+    ...unwatched.map(({ reason, count: n, groups, missing }) => [`Groups that are not watched (${words(reason)}): ${count(n)}. `,
+      `${groups.slice(0, MOST_NAMES).map(shown).join(", ")}${n > MOST_NAMES ? " and more" : ""}. ${shown(missing)}`]),
     ...(tail === "off" ? [["The tail of __consumer_offsets is off, so the shortest rebalances are missed."]] : []),
   ];
   const problems = replicas?.problems ?? [];

@@ -68,7 +68,8 @@ def streams_stopped(stage: Stage) -> None:
 @streams(growing("slow_consumers"))
 def streams_too_slow(stage: Stage) -> None:
     stage.rate(10)
-    stage.apps.streams(stage.name, 0, {"max.poll.records": 20})
+    # It takes its partitions in turn, a fetch at a time, so a fetch is scaled with the window.
+    stage.apps.streams(stage.name, 0, {"max.poll.records": 20, "max.partition.fetch.bytes": 1000})
     stage.settle(2)
     stage.apps.behave(stage.name, millis=50)
 

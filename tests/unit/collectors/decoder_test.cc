@@ -3,10 +3,10 @@
 #include <gmock/gmock.h>
 
 #include <format>
-#include <fstream>
 #include <random>
 
 #include "collectors/kafka_hash.h"
+#include "tests/unit/collectors/samples.h"
 
 namespace lagwatch {
 namespace {
@@ -14,29 +14,6 @@ namespace {
 using namespace std::chrono_literals;
 using namespace std::string_literals;
 using Kind = GroupRecord::Kind;
-
-struct Bytes {
-  std::string key;
-  std::optional<std::string> value;
-};
-
-std::string FromHex(std::string_view hex) {
-  std::string bytes;
-  for (std::size_t i = 0; i < hex.size(); i += 2)
-    bytes += static_cast<char>(std::stoi(std::string(hex.substr(i, 2)), nullptr, 16));
-  return bytes;
-}
-
-// What tests/e2e/capture_offsets_topic.py made that broker write.
-std::vector<Bytes> Captured(const std::string& version) {
-  std::ifstream in("tests/samples/offsets-topic-" + version + ".hex");
-  std::vector<Bytes> records;
-  for (std::string key, value; in >> key >> value;) {
-    records.push_back({.key = FromHex(key),
-                       .value = value == "-" ? std::nullopt : std::optional(FromHex(value))});
-  }
-  return records;
-}
 
 TEST(Decoder, AnAssignmentInAnotherFormatIsUnreadableAndEmpty) {
   const std::string orders =

@@ -90,7 +90,7 @@ void SimGroup::Launch(int pod) {
   if (spec.static_members) process.member.instance_id = pod_name;
   if (spec.protocol == GroupProtocol::kStreams) {
     process.member.process = Name(pod_name);
-    process.member.client_id += "-StreamThread-" + std::to_string(1 + (joins_ % 2));
+    process.member.client_id += "-StreamThread-" + std::to_string(1 + (PodOf(pod).errors % 2));
   }
   takes_over ? Replace(pod) : Join(process);
 }
@@ -98,6 +98,7 @@ void SimGroup::Launch(int pod) {
 void SimGroup::End(Process& process, PodExit exit) {
   if (exit == PodExit::kClean && !process.blocked_until) Commit(process);
   Note(process, exit == PodExit::kKill ? "is killed" : "exits");
+  if (exit == PodExit::kError) ++PodOf(process.pod).errors;
   process.killed = true;
   process.polled_at = schedule_.now();
   // A static member never says that it leaves.

@@ -31,6 +31,7 @@ class SimGroup {
     std::string name;
     std::string host;
     Duration backoff{};
+    int errors = 0;  // Kafka Streams numbers a thread anew when it replaces one.
   };
 
   struct Process {

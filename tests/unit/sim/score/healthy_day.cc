@@ -16,7 +16,9 @@ Duration Harmless(const HealthyDay& s, Duration at_default) {
   return std::min(at_default, s.Windows(Seconds(at_default) / Seconds(5min)));
 }
 
+// For a day that only the members explain. Those of a streams or share group take the tail.
 void Joins(HealthyDay& s) {
+  if (s.only_protocol) s.sim.tailed = true;
   if (s.shape.protocol == GroupProtocol::kSimple) s.shape.protocol = GroupProtocol::kClassic;
 }
 

@@ -12,10 +12,12 @@ constexpr double kFurtherNuisanceChance = 0.1;
 constexpr double kRecoveryChance = 0.4;
 constexpr double kDelayConsumerChance = 0.05;
 
-// The seed's own, or the next that such a group can have.
 const Fault& FaultOf(std::uint64_t seed, std::optional<GroupProtocol> only) {
-  while (only && !CanHave(*only, Faults()[seed % Faults().size()])) ++seed;
-  return Faults()[seed % Faults().size()];
+  std::vector<const Fault*> possible;
+  for (const Fault& fault : Faults()) {
+    if (!only || CanHave(*only, fault)) possible.push_back(&fault);
+  }
+  return *possible[seed % possible.size()];
 }
 
 // Injects the fault at `from`, and undoes it at `until`.
