@@ -188,7 +188,8 @@ void Groups::AskMembers() {
 // It also lists groups of every kind, which a `sweep` is for.
 void Groups::AskClassicGroups(std::vector<Name> names, bool sweep) {
   const bool count_others = sweep && !context_.options.scoped();
-  const bool search = sweep && complete_;
+  const bool search = sweep && complete_ && searches_left_ > 0;
+  const bool list_all = count_others && (search || all_denied_.IsDue(context_));
   if (search && names.empty() && !count_others) NoteSearch(false);
   if ((names.empty() && !count_others) || !calls_.Running(Fact::kMembers).empty()) return;
   std::size_t listed = 0;
@@ -200,11 +201,11 @@ void Groups::AskClassicGroups(std::vector<Name> names, bool sweep) {
                                    : calls_.client().timeout();
   const bool denied = all_denied_.refused();
   const bool by_name =
-      !names.empty() && !(count_others && all_denied_.IsDue(context_)) &&
+      !names.empty() && !list_all &&
       (names.size() == 1 ||
        (!lagging && (denied ? names.size() <= kMostByNameIfDenied
                             : names.size() <= kMostByName && kMostByName * names.size() < listed)));
-  if (names.empty() && !all_denied_.IsDue(context_)) return;
+  if (names.empty() && !list_all) return;
   if (!by_name) names = {Name()};
   calls_.RunBlocking(Fact::kMembers, [this, names = std::move(names), by_name, timeout,
                                       count_others, search,

@@ -68,14 +68,13 @@ void KnownGroup::FollowLog(std::optional<Coverage> coverage, bool readable,
   own.tailed = changes && protocol;
   if (protocol) TakeKind(*protocol);
   if (own.log.current() && protocol) {
+    const std::optional<Duration> session =
+        own.settings.session_timeout ? own.settings.session_timeout : defaults.session_timeout;
     const auto add_session = [&](std::vector<Member>& members) {
-      for (Member& member : members) {
-        member.session_timeout =
-            own.settings.session_timeout ? own.settings.session_timeout : defaults.session_timeout;
-      }
+      for (Member& member : members) member.session_timeout = session;
     };
-    if (own.log.TakeChanged() || own.polls_unlogged > 0 || own.settings_due == Time{} ||
-        HidesMembers(group_)) {
+    if (own.log.TakeChanged() || group_.state == GroupState::kUnknown ||
+        (!group_.members.empty() && group_.members.front().session_timeout != session)) {
       Description description = own.log.Describe();
       add_session(description.members);
       group_.members.Assign(std::move(description.members));
@@ -91,7 +90,10 @@ void KnownGroup::FollowLog(std::optional<Coverage> coverage, bool readable,
   // While its progress is not known either, Kafka is in trouble, and nothing can be judged.
   if (group_.commits_at > std::exchange(own.counted_at, group_.commits_at) || !group_.described_at)
     ++own.polls_unlogged;
-  own.log_is_awaited = readable && !own.log.current() && own.polls_unlogged <= kPollsUntilHidden;
+  // One that has been deleted goes as soon as its progress has.
+  if (own.log.deleted()) group_.members = {};
+  own.log_is_awaited = readable && (!own.log.current() || own.log.deleted()) &&
+                       own.polls_unlogged <= kPollsUntilHidden;
   if (own.log_is_awaited) return;
   group_.members = {};
   group_.state = GroupState::kUnknown;
@@ -111,6 +113,8 @@ void KnownGroup::PublishUnlisted(Group& group) {
     group.records.clear();
     group.commit_records = 0;
   }
+  // That it has no commit says nothing while it may be a share group.
+  if (group.protocol == GroupProtocol::kUnknown) group.commits_at.reset();
   // With its members hidden, it is judged for as long as its progress is known.
   if (group.state != GroupState::kUnknown) return;
   const bool hidden = !unlisted_->log_is_awaited && KindOf(group).only_logged;

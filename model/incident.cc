@@ -44,6 +44,7 @@ Incident HeadOf(const Incident& incident) {
   return {.id = incident.id,
           .cluster_name = incident.cluster_name,
           .group = incident.group,
+          .protocol = incident.protocol,
           .topics = incident.topics,
           .onset = incident.onset,
           .seen_at = incident.seen_at,

@@ -6,7 +6,9 @@ import time
 from contextlib import ExitStack
 from types import SimpleNamespace
 
+import jsonschema
 import pytest
+import yaml
 from confluent_kafka import admin
 from harness.apps import BROKER, Apps, lags_by_kafka
 from harness.clients import Traffic
@@ -78,13 +80,36 @@ def await_healthy(watch, name, protocol):
     watch.await_value(1, "lagwatch_group_info", **info)
 
 
-@pytest.mark.parametrize(("kind", "partitions"), [("streams", 4), ("share", 2)])
-def test_lag_is_that_of_kafkas_own_tool(site, watch, kind, partitions):
-    site.kafka.produce(f"left-{kind}", 37, 1)
-    expected = lags_by_kafka(site.kafka, kind, f"left-{kind}")
-    assert len(expected) == partitions
-    assert expected[f"left-{kind}", 1] >= 37
-    eventually(lambda: lags(watch, f"left-{kind}") == expected, 30, expected)
+def test_a_streams_groups_lag_is_that_of_kafkas_own_tool(site, watch):
+    """The tool shows only partitions that a member has, so this one hangs."""
+    site.kafka.create("held", partitions=2)
+    site.apps.streams("held", 0, {"counts": True, "max.poll.interval.ms": 300_000})
+    for partition in (0, 1):
+        site.kafka.produce("held", 200, partition)
+    eventually(lambda: list(lags(watch, "held").values()) == [0] * 4, 90, watch.output)
+    site.apps.behave("held", hang=True)
+    time.sleep(1)
+    site.kafka.produce("held", 37, 1)
+    expected = lags_by_kafka(site.kafka, "streams", "held")
+    assert (len(expected), expected["held", 1]) == (4, 37)
+    eventually(lambda: lags(watch, "held") == expected, 30, expected)
+    site.apps.behave("held")
+
+
+def test_a_share_groups_lag_is_that_of_kafkas_own_tool(site, watch):
+    site.kafka.produce("left-share", 37, 1)
+    expected = lags_by_kafka(site.kafka, "share", "left-share")
+    assert len(expected) == 2
+    assert expected["left-share", 1] >= 37
+    eventually(lambda: lags(watch, "left-share") == expected, 30, expected)
+
+
+def test_the_api_keeps_to_its_description(watch):
+    spec = yaml.safe_load(watch.get("/openapi.yaml"))
+    for name in ("counts", "jobs"):
+        group = await_group(watch, name, lambda group: group["members"] and group["topics"])
+        schema = {"$ref": "#/components/schemas/Group", "components": spec["components"]}
+        jsonschema.validate(group, schema)
 
 
 def test_a_streams_group_shows_its_threads_and_tasks(watch):
@@ -126,7 +151,8 @@ def test_the_dashboard_shows_both_kinds(site, watch):
 
 
 @pytest.mark.parametrize(
-    ("name", "flags"), [("counts", []), ("jobs", []), ("counts", ["--offsets-topic=never"])]
+    ("name", "flags"),
+    [("counts", []), ("jobs", []), ("counts", ["--offsets-topic=never", "--for=10s"])],
 )
 def test_check_passes_one_that_works(site, name, flags):
     done = run("check", "--brokers", site.kafka.brokers, "--group", name, *flags)
