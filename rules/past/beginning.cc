@@ -150,11 +150,18 @@ std::vector<Member> BeforeEpochs(const Cycle& cycle, const Group& group,
 std::vector<Member> FirstMembers(const Cycle& cycle, const Group& group,
                                  const SharedArray<Member>& owners, const GroupPast& past) {
   std::vector<Member> members = owners.Copy();
+  // Whoever joins in the present snapshot came after the past was read.
+  for (const GroupRecord& record : group.records) {
+    if (record.kind != Kind::kMemberUpdated) continue;
+    std::erase_if(members, [&](const Member& one) {
+      return std::ranges::count(record.members, one.id, &Member::id) > 0;
+    });
+  }
   if (!past.records.empty()) {
     const Kind first = past.records.front().kind;
     if (first == Kind::kDeleted) return {};
     members = first == Kind::kGeneration ? BeforeGeneration(cycle, group, past)
-                                         : BeforeEpochs(cycle, group, owners, past);
+                                         : BeforeEpochs(cycle, group, SharedArray(members), past);
   }
   // With no assignment known, as in a rebalance, any of them may have owned any partition.
   if (std::ranges::all_of(members, [](const Member& one) { return one.assignment.empty(); })) {

@@ -202,6 +202,15 @@ TEST_F(StartingLate, ACoordinatorsWrongClockInventsNoStandstill) {
   }
 }
 
+TEST_F(StartingLate, MembersThatJoinAsItLooksBackWereNotThereBefore) {
+  sim.Group("job", {.members = 6, .protocol = GroupProtocol::kConsumer}).RunEvery(1min, 25s);
+  StartAt(2h);
+  for (Duration phase = 0s; phase < 1min; phase += 10s) {
+    LateStart other(snapshots, *past, sim.options, sim.began() + 2h + phase);
+    EXPECT_THAT(TagsOf(other.RunTo(2min).fired()), IsEmpty()) << FormatDuration(phase);
+  }
+}
+
 class Adopting : public StartingLate {
  protected:
   void ReplaceAt(Duration time) {
