@@ -34,6 +34,15 @@ std::string Describe(const Member& member) {
   return name + " (id ending " + member.id.substr(from) + ")";
 }
 
+const FailingRecord* MostDelivered(const Group& group, const Name& topic, PartitionId partition) {
+  for (const Deliveries& news :
+       std::ranges::equal_range(group.deliveries, topic, {}, &Deliveries::topic)) {
+    if (news.partition == partition && news.failing && !news.failing->archived)
+      return &*news.failing;
+  }
+  return nullptr;
+}
+
 std::optional<Offset> CommittedOffset(const Group& group, const Name& topic,
                                       PartitionId partition) {
   const TopicCommits* commits = FindNamed(group.commits, topic.view());

@@ -181,6 +181,9 @@ struct Group {
   bool operator==(const Group&) const = default;
 };
 
+// The open record that a share group has been given most often on a partition, or null.
+const FailingRecord* MostDelivered(const Group& group, const Name& topic, PartitionId partition);
+
 // Absent if it has no commit there, as a share group never has.
 std::optional<Offset> CommittedOffset(const Group& group, const Name& topic, PartitionId partition);
 

@@ -90,7 +90,6 @@ struct PartitionReport {
   std::optional<Age> age;  // Of its oldest unread record.
   // Its readable, unread records, where a commit that is missing or outside the log hides them.
   std::optional<std::int64_t> backlog;
-  std::optional<FailingRecord> returning;  // A share group's record that keeps coming back.
 
   bool operator==(const PartitionReport&) const = default;
 };

@@ -23,7 +23,7 @@ void ListPartitions(const GroupFacts& group, const TopicFacts& topic, GroupTopic
                           .problem = problem,
                           .stands = partition.standing && HasStoodLong(group, partition),
                           .age = partition.age});
-      if (partition.returning != nullptr) own.returning = *partition.returning;
+
       if (!partition.commit->committed) {
         own.backlog = partition.uncommitted;
         report.waiting = report.waiting.value_or(0) + *own.backlog;

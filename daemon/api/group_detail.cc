@@ -68,11 +68,10 @@ Json PartitionView(const Publication& latest, const Group& group, const Topic& t
   PutLag(view, lag, age);
   view["backlog"] = report != nullptr ? Show(report->backlog) : Json();
   view["returning_record"] = view["show_record_command"] = Json();
-  if (report != nullptr && report->returning) {
-    view["returning_record"] = {{"offset", report->returning->offset},
-                                {"deliveries", report->returning->deliveries}};
-    view["show_record_command"] =
-        ShowRecordCommand(latest, topic.name, partition, report->returning->offset);
+  if (problem == PartitionProblem::kRedelivered) {
+    const FailingRecord& record = *MostDelivered(group, topic.name, partition);
+    view["returning_record"] = {{"offset", record.offset}, {"deliveries", record.deliveries}};
+    view["show_record_command"] = ShowRecordCommand(latest, topic.name, partition, record.offset);
   }
   if (KindOf(group).shares) return view;
   // One that stands with no commit, or with one before the log, is at the log's first record.

@@ -59,17 +59,4 @@ void FollowDeliveries(const GroupView& view) {
   }
 }
 
-const FailingRecord* ReturningRecordOf(const Group& group, const Name& topic,
-                                       PartitionId partition) {
-  for (const Deliveries& news :
-       std::ranges::equal_range(group.deliveries, topic, {}, &Deliveries::topic)) {
-    const std::optional<FailingRecord>& record = news.failing;
-    if (news.partition == partition && record && !record->archived &&
-        record->deliveries >= kReturnsAfter) {
-      return &*record;
-    }
-  }
-  return nullptr;
-}
-
 }  // namespace lagwatch

@@ -8,7 +8,11 @@ namespace lagwatch {
 void FollowDeliveries(const GroupView& view);
 
 // The record that keeps coming back on a partition, or null.
-const FailingRecord* ReturningRecordOf(const Group& group, const Name& topic,
-                                       PartitionId partition);
+inline const FailingRecord* ReturningRecordOf(const Group& group, const Name& topic,
+                                              PartitionId partition) {
+  if (group.deliveries.empty()) return nullptr;
+  const FailingRecord* record = MostDelivered(group, topic, partition);
+  return record != nullptr && record->deliveries >= kReturnsAfter ? record : nullptr;
+}
 
 }  // namespace lagwatch
