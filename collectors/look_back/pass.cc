@@ -33,15 +33,6 @@ std::vector<std::pair<const Topic*, const Commit*>> WaitingCommitsOf(
   return waiting;
 }
 
-// A share group's progress is known only from where its log is trimmed, and up to the request.
-void BoundByProgress(const Group& group, GroupPast& past) {
-  past.until = std::max(past.from + Duration(1), std::min(past.until, *group.commits_at));
-  for (const TopicPast& topic : past.topics) {
-    for (const PartitionPast& partition : topic.partitions)
-      past.whole_from = std::max(past.whole_from, partition.commits.front().at);
-  }
-}
-
 class Pass {
  public:
   Pass(const PastRequest& request, PastSource& source, PastBudget& budget, const TakePasts& take)
@@ -211,7 +202,9 @@ class Pass {
       }
       GroupPast& past = pasts.emplace_back(read.Take(group->name));
       NameAssignments(*group, past);
-      if (KindOf(*group).shares) BoundByProgress(*group, past);
+      // A share group's progress is known only up to the request.
+      if (KindOf(*group).shares)
+        past.until = std::max(past.from + Duration(1), std::min(past.until, *group->commits_at));
       if (need == PastNeed::kLastCommits && past.records.empty())
         KeepLastCommits(steady_commits_, past);
     }

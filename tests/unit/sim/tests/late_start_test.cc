@@ -211,6 +211,13 @@ TEST_F(StartingLate, MembersThatJoinAsItLooksBackWereNotThereBefore) {
   }
 }
 
+TEST_F(StartingLate, AShareGroupsHabitOfStoppingIsLearnt) {
+  sim.Group("job", {.speed = 1000, .commit_every = kEachBatch, .protocol = GroupProtocol::kShare})
+      .RunEvery(30min, 2min);
+  StartAt(3h + 20min);
+  EXPECT_THAT(TagsOf(late->RunTo(30min).fired()), IsEmpty());
+}
+
 class Adopting : public StartingLate {
  protected:
   void ReplaceAt(Duration time) {
