@@ -110,7 +110,7 @@ void LoggedMembers::Follow(std::span<KnownGroup* const> groups, const TailBatch&
     known->FollowLog(
         coverage != batch.covered.end() ? std::optional(coverage->second) : std::nullopt, readable,
         topics_.group_defaults(known->group().protocol));
-    if (HidesMembers(known->group()) && known->unlisted()->missing.empty())
+    if (HidesMembers(known->group()) && !known->IsUnwatched())
       hidden.push_back(Printable(known->group().name.view()));
   }
   if (readable && !job_ && failed_.IsDue(context_)) StartReplays(groups, credentials);

@@ -80,7 +80,7 @@ void Groups::AskSettings() {
     UnlistedGroup& own = *known->unlisted();
     // They matter only beside its members or its deliveries.
     const bool needed =
-        own.missing.empty() && (own.log.protocol() || KindOf(known->group()).shares);
+        !known->IsUnwatched() && (own.log.protocol() || KindOf(known->group()).shares);
     if (!needed || own.settings_due > context_.began || names.size() == kGroupsPerCall) continue;
     own.settings_due = context_.Due(2 * kSweepPeriod);
     names.emplace_back(known->group().name.view());

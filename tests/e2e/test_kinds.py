@@ -179,6 +179,7 @@ def test_a_sidecar_finds_a_group_that_starts_after_it(site):
             assert len(lags(sidecar, f"late-{kind}")) == 1
             assert len(sidecar.api("groups")["groups"]) == 1
             assert sidecar.fired() == []
+        sidecars[1][0].await_value(1, "lagwatch_blind_spots", feature="logged_members")
     site.apps.close("late-streams")
     site.apps.close("late-share")
     site.traffic.rates |= {"late-streams": [0], "late-share": [0]}
