@@ -68,7 +68,11 @@ Settings SettingsOf(const rd_kafka_ConfigResource_t* resource) {
   Settings settings;
   std::size_t size = 0;
   const auto** entries = rd_kafka_ConfigResource_configs(resource, &size);
+  const bool of_group = rd_kafka_ConfigResource_type(resource) == RD_KAFKA_RESOURCE_GROUP;
   for (const auto* entry : std::span(entries, size)) {
+    // Kafka 4.2 gives a streams group's default as its own built-in one, whatever the brokers have.
+    if (of_group && rd_kafka_ConfigEntry_source(entry) != RD_KAFKA_CONFIG_SOURCE_GROUP_CONFIG)
+      continue;
     const char* value = rd_kafka_ConfigEntry_value(entry);
     if (value != nullptr) settings[rd_kafka_ConfigEntry_name(entry)] = value;
   }
