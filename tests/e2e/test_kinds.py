@@ -9,7 +9,6 @@ from types import SimpleNamespace
 import jsonschema
 import pytest
 import yaml
-from confluent_kafka import admin
 from harness.apps import BROKER, Apps, lags_by_kafka
 from harness.clients import Traffic
 from harness.kafka import Kafka
@@ -192,15 +191,6 @@ def test_each_group_is_on_one_shard(site):
             assert bool(lags(first, name)) != bool(lags(second, name))
 
 
-def allow(kafka, user, *rights):
-    bindings = [
-        admin.AclBinding(kind, name, "LITERAL", f"User:{user}", "*", operation, "ALLOW")
-        for operation, kind, name in rights
-    ]
-    for future in kafka.admin.create_acls(bindings).values():
-        future.result()
-
-
 def logged_in(site, user):
     login = {"sasl.mechanism": "PLAIN", "sasl.username": user, "sasl.password": "x"}
     config = {"kafka": {"security.protocol": "SASL_PLAINTEXT", **login}}
@@ -215,21 +205,21 @@ def what_is_missing(watch, name):
 
 
 def test_describe_alone_gives_streams_lag_and_names_the_right_that_share_groups_need(site):
-    allow(site.kafka, "describer", ("DESCRIBE", "TOPIC", "*"), ("DESCRIBE", "GROUP", "*"))
+    site.kafka.allow("describer", ("DESCRIBE", "TOPIC", "*"), ("DESCRIBE", "GROUP", "*"))
     with logged_in(site, "describer") as watch:
         await_healthy(watch, "counts", "streams")
         assert watch.value("kafka_consumergroup_members", consumergroup="counts") is None
         assert f"lacks Read on {STATE}" in what_is_missing(watch, "jobs")
         assert not any(spot["blinding"] for spot in watch.api("status")["blind_spots"])
 
-        allow(site.kafka, "describer", ("READ", "TOPIC", STATE))
+        site.kafka.allow("describer", ("READ", "TOPIC", STATE))
         await_healthy(watch, "jobs", "share")
         assert watch.group("jobs")["members"] is None
 
 
 def test_where_internal_topics_are_hidden_nobody_is_told_to_grant_a_right(site):
     topics = [("DESCRIBE", "TOPIC", name) for name in ("counts", "jobs")]
-    allow(site.kafka, "tenant", ("DESCRIBE", "GROUP", "*"), *topics)
+    site.kafka.allow("tenant", ("DESCRIBE", "GROUP", "*"), *topics)
     with logged_in(site, "tenant") as watch:
         await_healthy(watch, "counts", "streams")
         assert "some providers hide" in what_is_missing(watch, "jobs")

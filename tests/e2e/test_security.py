@@ -269,22 +269,12 @@ def test_m31_m32_describe_alone_is_enough(secured, tmp_path):
         assert all(watch.output().count(s["message"]) == 1 and not s["blinding"] for s in spots)
 
 
-def allow(kafka, user, *rights):
-    """Each right is an operation, a kind of resource and its name."""
-    bindings = [
-        admin.AclBinding(kind, name, "LITERAL", f"User:{user}", "*", operation, "ALLOW")
-        for operation, kind, name in rights
-    ]
-    for future in kafka.admin.create_acls(bindings).values():
-        future.result()
-
-
 def test_a_sidecar_with_its_applications_acls_backs_off_what_is_denied(secured, tmp_path):
     kafka, watches = secured.kafka, {}
     # One cannot see the offsets topic. The other can, and is refused only when it fetches.
     for user, more in {"app": [], "describer": [("DESCRIBE", "TOPIC", OFFSETS)]}.items():
         kafka.commit(user, "t", {0: 3})
-        allow(kafka, user, ("READ", "GROUP", user), ("READ", "TOPIC", "t"), *more)
+        kafka.allow(user, ("READ", "GROUP", user), ("READ", "TOPIC", "t"), *more)
 
     def denials(user):
         return re.findall(f"User:{user} is Denied (.*)", kafka.nodes[1].output())
@@ -316,7 +306,7 @@ def test_a_sidecar_with_its_applications_acls_backs_off_what_is_denied(secured, 
             assert watch.value(LAG) == 7
             assert watch.api("status")["look_back"] == "unread"
 
-        allow(kafka, "describer", ("READ", "TOPIC", OFFSETS))
+        kafka.allow("describer", ("READ", "TOPIC", OFFSETS))
         watches["describer"].await_value(1, "lagwatch_offsets_topic_up")
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from confluent_kafka import KafkaException, Producer
-from confluent_kafka.admin import AdminClient, NewTopic
+from confluent_kafka.admin import AclBinding, AdminClient, NewTopic
 
 from harness import wire
 from harness.link import Link
@@ -161,6 +161,15 @@ class Kafka:
         for future in self.admin.create_topics(topics, operation_timeout=120).values():
             future.result()
         eventually(lambda: set(names) <= set(self.admin.list_topics(timeout=30).topics))
+
+    def allow(self, user: str, *rights: tuple[str, str, str]) -> None:
+        """Each right is an operation, a kind of resource and its name."""
+        bindings = [
+            AclBinding(kind, name, "LITERAL", f"User:{user}", "*", operation, "ALLOW")
+            for operation, kind, name in rights
+        ]
+        for future in self.admin.create_acls(bindings).values():
+            future.result()
 
     def produce(self, topic: str, count: int, partition: int = 0) -> None:
         for sent in range(count):
