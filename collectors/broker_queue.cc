@@ -91,6 +91,12 @@ void BrokerQueue::EndRound(Lane& lane, Time now) const {
   lane.rests_until = now + rest;
   lane.period = lane.took + rest;
   lane.seconds_each = Seconds(lane.took) / static_cast<double>(lane.size);
+  const Duration slowness = lane.period + latency_;
+  std::erase_if(lane.slowest, [&](const Round& round) {
+    const Time spent = round.ended + GraceOf(interval_) + (kPeriodsCarried * round.slowness);
+    return round.slowness <= slowness || spent < now;
+  });
+  lane.slowest.push_back({.ended = now, .slowness = slowness});
 }
 
 void BrokerQueue::Failed(const Sent& sent, bool lost) {
@@ -120,6 +126,12 @@ Duration BrokerQueue::PeriodOf(Fact fact, Time now) const {
   const Lane& lane = LaneOf(fact);
   if (!lane.busy() && now > lane.rests_until + GraceOf(interval_) + lane.longest_wait) return {};
   return std::max(lane.period, lane.took);
+}
+
+Duration BrokerQueue::SlowestSince(Fact fact, Time since) const {
+  const std::vector<Round>& rounds = LaneOf(fact).slowest;
+  const auto first = std::ranges::lower_bound(rounds, since, {}, &Round::ended);
+  return first == rounds.end() ? Duration{} : first->slowness;
 }
 
 std::size_t BrokerQueue::Affords(Fact fact, Duration time) const {

@@ -9,6 +9,7 @@
 #include <array>
 #include <deque>
 #include <optional>
+#include <vector>
 
 #include "collectors/call.h"
 
@@ -50,10 +51,16 @@ class BrokerQueue {
   // What a round and its rest take at present, less any time in which the broker was silent.
   // Zero once no further round has been wanted for a while.
   Duration PeriodOf(Fact fact, Time now) const;
+  // The longest period, and the latency on top of it, of the rounds that have ended since then.
+  Duration SlowestSince(Fact fact, Time since) const;
   // How many such calls it answers in `time`. At least one.
   std::size_t Affords(Fact fact, Duration time) const;
 
  private:
+  struct Round {
+    Time ended;
+    Duration slowness{};
+  };
   struct Lane {
     std::deque<Call> waiting;
     int in_flight = 0;
@@ -64,6 +71,7 @@ class BrokerQueue {
     Duration period{};  // Of the last whole round.
     double seconds_each = 0;
     Time rests_until;
+    std::vector<Round> slowest;  // Oldest first, and each quicker than the one before.
 
     bool busy() const { return in_flight > 0 || !waiting.empty(); }
   };
@@ -83,6 +91,9 @@ class BrokerQueue {
   std::optional<Time> owing_since_;
   Time heard_at_;
 };
+
+// A fact is carried for this many of the periods that a slow broker gives it.
+inline constexpr int kPeriodsCarried = 3;
 
 // For how long a fact that is due in every poll is carried, however quick its broker was.
 Duration GraceOf(Duration interval);

@@ -269,7 +269,12 @@ bool Calls::IsFresh(std::optional<Time> at, std::optional<BrokerId> broker, Fact
   if (!broker || !queues_.contains(*broker) || IsSilent(*broker)) return false;
   const std::vector<Time> running = Running(fact);
   const Duration blocked = running.empty() ? 0s : looked_at_ - running.front();
-  return over <= blocked + (3 * (LatenessOf(*broker, fact) + LatencyOf(*broker)));
+  // One fact is read by way of another, so it is still late when the broker has turned quick.
+  const BrokerQueue& queue = QueueOf(*broker);
+  const Duration was = queue.SlowestSince(fact, *at) +
+                       (fact == Fact::kMembers ? queue.SlowestSince(Fact::kGroupList, *at) : 0s);
+  const Duration is = LatenessOf(*broker, fact) + LatencyOf(*broker);
+  return over <= blocked + (kPeriodsCarried * std::max(was, is));
 }
 
 }  // namespace lagwatch

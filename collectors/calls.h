@@ -63,7 +63,7 @@ class Calls {
   std::size_t Affords(BrokerId broker, Fact fact, Duration time) const;
 
   // Whether a fact that is read every so many polls may still be shown. It may for three of its
-  // periods, which are as long as a broker that still answers makes them.
+  // periods, which are as long as a broker that still answers has made them since.
   bool IsFresh(std::optional<Time> at, std::optional<BrokerId> broker, Fact fact,
                int polls = 1) const;
 

@@ -193,6 +193,19 @@ def every_metadata_reply_takes_2_1_s(run):
     run.asked_sparingly()
 
 
+@case("tail-fast")
+def slowness_comes_and_goes(run):
+    """A quick answer about one fact does not outdate another that came slowly."""
+    run.start_with_lag_of_7(Mode())
+    for mode in [Mode(delay=3), Mode()] * 4:
+        run.link.mode, end = mode, time.monotonic() + (4 if mode == Mode() else 11)
+        while time.monotonic() < end:
+            seen = run.watch.metrics()
+            assert seen.value(LAG) == 7, run.story(seen)
+            assert seen.value("kafka_consumergroup_members") == 1, run.story(seen)
+            time.sleep(0.25)
+
+
 @case("tail", "sidecar")
 def a_narrow_link(run):
     # The list of the crowds' groups alone takes more than an interval.

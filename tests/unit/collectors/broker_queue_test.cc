@@ -37,6 +37,29 @@ class Queue : public testing::Test {
   std::deque<std::pair<Time, BrokerQueue::Sent>> wire;
 };
 
+TEST_F(Queue, AQuickRoundDoesNotUndoTheSlownessOfThoseSinceAFactWasRead) {
+  const auto round = [&](Duration time) {
+    const Time asked = now;
+    work = time;
+    Add(Fact::kEnds);
+    Finish(Fact::kEnds);
+    now += 1s;
+    return asked;
+  };
+  const Time first = round(4s);
+  const Time second = round(2s);
+  const Time third = round(1ms);
+  EXPECT_EQ(queue.PeriodOf(Fact::kEnds, now), 1ms);
+  EXPECT_EQ(queue.SlowestSince(Fact::kEnds, first), 8s);
+  EXPECT_EQ(queue.SlowestSince(Fact::kEnds, second), 4s);
+  EXPECT_EQ(queue.SlowestSince(Fact::kEnds, third), 2ms);
+  EXPECT_EQ(queue.SlowestSince(Fact::kCommits, first), 0s);
+
+  now += 1min;
+  round(1ms);
+  EXPECT_EQ(queue.SlowestSince(Fact::kEnds, first), 2ms);
+}
+
 TEST_F(Queue, EveryKindGetsItsTurnDuringALongRound) {
   Add(Fact::kCommits, 5000);
   for (int poll = 0; poll < 50; ++poll) {
