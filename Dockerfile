@@ -28,6 +28,8 @@ COPY --from=build /image/ /
 # The libraries would otherwise look in the folder where they were installed for the build.
 ENV PATH=/usr/bin
 ENV SSL_CERT_FILE=/etc/ssl/certs/ca-certificates.crt
+ENV SSL_CERT_DIR=/etc/ssl/certs
+ENV KRB5_CONFIG=/etc/krb5.conf
 ENV SASL_PATH=/usr/lib/lagwatch/sasl2
 USER 65532:65532
 EXPOSE 9308

@@ -38,10 +38,16 @@ test-unit: $(BUILD)/build.ninja
 	$(NINJA) -C $(BUILD)
 	ctest --test-dir $(BUILD) --output-on-failure --parallel $(JOBS)
 
-test-tools: $(BUILD)/build.ninja
+# Amazon's own signer, to compare tokens with.
+$(LAGWATCH_CACHE)/msk-signer/.ready: | $(ENV)
+	$(PYTHON) -m pip install --quiet --root-user-action=ignore --target $(@D) \
+		aws-msk-iam-sasl-signer-python==1.0.2
+	touch $@
+
+test-tools: $(BUILD)/build.ninja $(LAGWATCH_CACHE)/msk-signer/.ready
 	$(NINJA) -C $(BUILD) clock_step faulty_volume
 	scripts/need.sh java mvn prometheus promtool alertmanager chromium chromedriver krb5kdc kadmin.local \
-		libnss_wrapper.so
+		libnss_wrapper.so kcat
 
 # The scenario suite has the machine to itself. The rest mostly wait, so several run at once.
 test-e2e: lagwatch test-tools

@@ -25,6 +25,9 @@ dependencies:
   - msgpack-cxx=7.0.0
   - openssl=3.6
   - libxcrypt=4.4.38
+  - aws-c-auth=1.0.0
+  - libcurl=8
+  - krb5=1.22
   # Tests and benchmarks
   - gtest=1.17.0
   - gmock=1.17.0

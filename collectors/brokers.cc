@@ -3,6 +3,7 @@
 #include <ranges>
 #include <set>
 
+#include "model/address.h"
 #include "model/phrase.h"
 
 namespace lagwatch {
@@ -184,10 +185,9 @@ void Brokers::Fill(Snapshot& snapshot) {
         {.reason = "unreachable",
          .feature = "broker",
          .subject = Say("broker {}", std::to_string(broker.id)),
-         .message =
-             Say("Broker {} does not answer at {}:{}, the address that it advertises. If it is "
-                 "up, check advertised.listeners and the network in between.",
-                 std::to_string(broker.id), Printable(broker.host), std::to_string(broker.port)),
+         .message = Say("Broker {} does not answer at {}, the address that it advertises. If it is "
+                        "up, check advertised.listeners and the network in between.",
+                        std::to_string(broker.id), Printable(AddressOf(broker.host, broker.port))),
          .blinding = true});
   }
   const Duration interval = context_.options.interval;

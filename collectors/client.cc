@@ -8,7 +8,9 @@
 #include <stdexcept>
 
 #include "collectors/collector.h"
+#include "collectors/tokens.h"
 #include "model/phrase.h"
+#include "model/utf8.h"
 
 namespace lagwatch {
 namespace {
@@ -52,7 +54,7 @@ constexpr std::array<Symptom, 10> kSymptoms = {{
     {"certificate verify failed", "tls",
      "The broker's certificate is not trusted, or is for another name: check ssl.ca.location."},
     {"Failed to acquire", "authentication",
-     "No token could be had: check the OAUTHBEARER settings."},
+     "No token could be had: check the settings of OAUTHBEARER or IAM."},
     {"SASL", "authentication",
      "The broker refused lagwatch's credentials: check the user, the password and the mechanism."},
 
@@ -84,10 +86,9 @@ std::optional<std::string> ReadFile(const std::string& path) {
 }
 
 std::string ReadSecret(const std::string& path, std::string_view what) {
-  std::optional<std::string> text = ReadFile(path);
+  const std::optional<std::string> text = ReadFile(path);
   if (!text) throw std::runtime_error(Say("cannot read {}, the file for {}", path, what));
-  while (text->ends_with('\n') || text->ends_with('\r')) text->pop_back();
-  return *text;
+  return WithoutFinalBreak(DecodeText(*text));
 }
 
 std::optional<std::string> Set(rd_kafka_conf_t* conf, const std::string& name,
@@ -100,10 +101,16 @@ std::optional<std::string> Set(rd_kafka_conf_t* conf, const std::string& name,
   return error.data();
 }
 
+class TrialTokens : public TokenSource {
+ public:
+  Token Next() override { return {.text = "trial"}; }
+};
+
 }  // namespace
 
 Credentials LoadCredentials(const ConnectionOptions& options) {
-  Credentials credentials = {.properties = options.properties, .token_file = options.token_file};
+  Credentials credentials = {
+      .properties = options.properties, .tokens = options.tokens, .prepare = options.prepare};
   for (const auto& [name, path] : options.secret_files) {
     credentials.properties[name] = ReadSecret(path, name);
   }
@@ -132,7 +139,7 @@ Client::Client(const Credentials& credentials, const Properties& overrides, Coll
   rd_kafka_conf_set_opaque(conf.get(), this);
   rd_kafka_conf_set_log_cb(conf.get(), OnLog);
   rd_kafka_conf_set_error_cb(conf.get(), OnError);
-  if (!credentials.token_file.empty()) {
+  if (credentials.tokens) {
     rd_kafka_conf_set_oauthbearer_token_refresh_cb(conf.get(), OnTokenNeeded);
     rd_kafka_conf_enable_sasl_queue(conf.get(), 1);
   }
@@ -140,10 +147,10 @@ Client::Client(const Credentials& credentials, const Properties& overrides, Coll
   handle_.reset(rd_kafka_new(RD_KAFKA_CONSUMER, conf.get(), error.data(), error.size()));
   if (!handle_) throw std::runtime_error(Scrub(error.data()));
   std::ignore = conf.release();  // The handle owns it now.
-  if (!credentials.token_file.empty()) {
+  if (credentials.tokens) {
     const Handle<rd_kafka_error_t, rd_kafka_error_destroy> refused(
         rd_kafka_sasl_background_callbacks_enable(get()));
-    if (refused) throw std::runtime_error("token_file needs sasl.mechanism=OAUTHBEARER");
+    if (refused) throw std::runtime_error("a token needs sasl.mechanism=OAUTHBEARER");
   }
 }
 
@@ -219,20 +226,18 @@ void Client::OnError(rd_kafka_t* /*handle*/, int code, const char* text, void* s
 }
 
 void Client::OnTokenNeeded(rd_kafka_t* handle, const char* /*config*/, void* self) {
-  // The token is opaque, so its life is unknown. Claiming a short one has it read again often.
-  const auto expiry = std::chrono::system_clock::now() + std::chrono::seconds(10);
-  ErrorText error{};
+  const Credentials& credentials = static_cast<Client*>(self)->credentials_;
   try {
-    const std::string token =
-        ReadSecret(static_cast<Client*>(self)->credentials_.token_file, "the token");
-    const auto millis = std::chrono::floor<Duration>(expiry).time_since_epoch().count();
-    if (rd_kafka_oauthbearer_set_token(handle, token.c_str(), millis, "lagwatch", nullptr, 0,
-                                       error.data(), error.size()) != 0) {
-      rd_kafka_oauthbearer_set_token_failure(handle, "the token file does not hold a token");
-    }
-  } catch (const std::runtime_error& unreadable) {
-    rd_kafka_oauthbearer_set_token_failure(handle, unreadable.what());
+    GiveToken(handle, credentials.tokens->Next(), credentials.properties);
+  } catch (const std::runtime_error& error) {
+    rd_kafka_oauthbearer_set_token_failure(handle, error.what());
   }
+}
+
+bool IsProperty(const std::string& name) {
+  ErrorText error{};
+  return rd_kafka_conf_set(Conf(rd_kafka_conf_new()).get(), name.c_str(), "", error.data(),
+                           error.size()) != RD_KAFKA_CONF_UNKNOWN;
 }
 
 std::optional<std::string> CheckProperty(const std::string& name, const std::string& value) {
@@ -246,10 +251,13 @@ std::optional<std::string> CheckConnection(const ConnectionOptions& options) {
   try {
     Credentials credentials = LoadCredentials(options);
     credentials.properties.erase("bootstrap.servers");
-    // These two would go to the network as soon as there is a handle.
-    credentials.properties.erase("sasl.oauthbearer.method");
-    const Client client(credentials, {{"sasl.kerberos.min.time.before.relogin", "0"}}, {});
-    if (!options.token_file.empty()) ReadSecret(options.token_file, "the token");
+    // Real tokens, and kinit, would go to the network as soon as there is a handle.
+    const auto method = credentials.properties.find("sasl.oauthbearer.method");
+    const bool oidc = method != credentials.properties.end() && method->second == "oidc";
+    if (credentials.tokens || oidc) credentials.tokens = std::make_shared<TrialTokens>();
+    const Client client(
+        credentials, {{"sasl.kerberos.min.time.before.relogin", "0"}, {"group.id", "unused"}}, {});
+    if (credentials.tokens) GiveToken(client.get(), TrialTokens().Next(), credentials.properties);
     return std::nullopt;
   } catch (const std::runtime_error& error) {
     return error.what();

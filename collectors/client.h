@@ -36,7 +36,8 @@ using Properties = std::map<std::string, std::string>;
 // The options as they stand on disk just now. A client is good for as long as these are equal.
 struct Credentials {
   Properties properties;
-  std::string token_file;
+  std::shared_ptr<TokenSource> tokens;
+  std::shared_ptr<const std::function<void()>> prepare;
   std::size_t files_digest = 0;
 
   bool operator==(const Credentials&) const = default;

@@ -79,6 +79,7 @@ class Collector::Impl {
       const std::string group_id = groups_.AllowedName(group_id_);
       if (!calls_.connected() || credentials != credentials_ || group_id != group_id_ ||
           calls_.client().IsStranded()) {
+        if (credentials != credentials_ && credentials.prepare) (*credentials.prepare)();
         Properties overrides;
         if (!group_id.empty()) overrides["group.id"] = group_id;
         calls_.Connect(std::make_unique<Client>(credentials, overrides, context_.options.log));

@@ -61,6 +61,8 @@ class Collector {
 // Why librdkafka, or lagwatch, refuses this property. The message never holds a secret's value.
 std::optional<std::string> CheckProperty(const std::string& name, const std::string& value);
 
+bool IsProperty(const std::string& name);  // Of librdkafka's.
+
 // Why no client can be made from these options: a missing file, a key that does not fit its
 // certificate, a mechanism without its password. Does not touch the network.
 std::optional<std::string> CheckConnection(const ConnectionOptions& options);

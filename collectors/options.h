@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,20 @@
 
 namespace lagwatch {
 
+struct Token {
+  std::string text;
+  std::chrono::sys_seconds expiry = std::chrono::sys_seconds::max();  // If it is known.
+};
+
+// OAUTHBEARER tokens that librdkafka does not fetch itself. Each client asks every few seconds, on
+// a thread of its own.
+class TokenSource {
+ public:
+  virtual ~TokenSource() = default;
+  // May block. Throws std::runtime_error, whose text holds no secret.
+  virtual Token Next() = 0;
+};
+
 struct ConnectionOptions {
   // librdkafka properties, `bootstrap.servers` among them. The files that they name
   // (certificates, keys, key stores, keytabs) are watched for changes.
@@ -20,8 +35,10 @@ struct ConnectionOptions {
   // Properties whose value is the content of a file, less its final line break, such as
   // {"sasl.password", "/run/secrets/kafka"}. Read again in every cycle.
   std::map<std::string, std::string> secret_files;
-  // Holds an OAUTHBEARER token that something else keeps fresh. Empty: none.
-  std::string token_file;
+  std::shared_ptr<TokenSource> tokens;  // Optional.
+  // Optional. Sets up what a login needs of the whole process, whenever the credentials are new.
+  // Throws std::runtime_error.
+  std::shared_ptr<const std::function<void()>> prepare;
 
   bool operator==(const ConnectionOptions&) const = default;
 };

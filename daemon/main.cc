@@ -47,6 +47,10 @@ void AddSetting(CLI::App& app, const ConfigKey& key, std::vector<Value>& flags) 
       Say(key.fallback.empty() ? "{}" : "{} Default: {}", key.help, key.fallback);
   const auto take = [&flags, flag, name,
                      list = key.shape == ConfigKey::Shape::kList](const CLI::results_t& texts) {
+    // Of two files, one would be dropped whole.
+    const bool file = name == "config" || name == "command_config" || name == "web_config_file";
+    if (file && std::ranges::count(texts, texts.back()) != std::ssize(texts))
+      throw ConfigError(flag + ": is given twice, and only one such file is read. Merge them");
     Value value = list ? Value{.kind = Value::Kind::kList, .origin = Origin(flag), .key = name}
                        : TextFrom(flag, name, texts.back());
     for (const std::string& text : list ? texts : CLI::results_t())
@@ -190,7 +194,7 @@ int Run(const std::vector<std::string>& arguments) {
   try {
     RefuseFlagsAsValues(arguments);
     std::vector<std::string> own = arguments;
-    const std::string ignored = TranslateKafkaExporterFlags(own, sources);
+    TranslateKafkaExporterFlags(own, sources);
     std::ranges::reverse(own);
     app.parse(own);
     RefuseExtras(app);
@@ -199,9 +203,9 @@ int Run(const std::vector<std::string>& arguments) {
     parsed = true;
     if (*check_command) return RunCheck(check, sources);
     if (*replay_command) return RunReplay(replay, sources, std::cout, std::cerr);
-    if (!*config_command) return Serve(sources, build, ignored);
+    if (!*config_command) return Serve(sources, build);
     const Config config = LoadConfig(sources);
-    for (const std::string& note : config.notes) std::cerr << Printable(note) << '\n';
+    for (const std::string& note : config.notes) std::cerr << Printable(Redact(note)) << '\n';
     std::cout << PrintConfig(config);
     return 0;
   } catch (const CLI::CallForHelp& asked) {

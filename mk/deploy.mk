@@ -4,7 +4,7 @@ DIST ?= dist
 IMAGE_ROOT ?= $(DIST)/image-root
 DEPLOY_TOOLS := $(LAGWATCH_CACHE)/deploy-tools
 
-.PHONY: package image-root test-image test-clone
+.PHONY: package image-root test-image test-packaged test-clone
 
 package: lagwatch
 	$(PYTHON) deploy/package/stage.py tarball $(BUILD) $(DIST)
@@ -21,6 +21,14 @@ test-tools: $(DEPLOY_TOOLS)/.ready
 # Needs root, for chroot.
 test-image: lagwatch test-tools
 	$(PYTEST) tests/e2e/slow_package.py -k chroot
+
+# Every way to log in, on the tarball and on the image's tree. Needs root too.
+test-packaged: lagwatch test-tools
+	folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && for kind in tarball image; do \
+		program=$$($(PYTHON) -m harness.packaged $$kind "$$folder") && \
+		LAGWATCH_BINARY=$$program $(PYTEST) -n 3 --dist loadfile \
+			$(patsubst %,tests/e2e/test_%.py,security logins msk_iam) || exit; \
+	done
 
 # Builds the last commit from scratch.
 test-clone: test-tools

@@ -13,6 +13,7 @@ declare -A package=(
   [alertmanager]=prometheus-alertmanager
   [chromium]=chromium
   [chromedriver]=chromium-driver
+  [kcat]=kcat
   [krb5kdc]=krb5-kdc
   [kadmin.local]=krb5-admin-server
   [libnss_wrapper.so]=libnss-wrapper

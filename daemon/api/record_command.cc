@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "model/address.h"
 #include "model/text.h"
 
 namespace lagwatch::api {
@@ -21,8 +22,7 @@ std::string ShellWord(std::string_view bytes) {
 std::string BootstrapServer(const Snapshot& snapshot) {
   if (snapshot.brokers.empty()) return "BROKER:9092";
   const Broker& broker = snapshot.brokers.front();
-  const bool ipv6 = broker.host.find(':') != std::string::npos;
-  return (ipv6 ? "[" + broker.host + "]" : broker.host) + ":" + std::to_string(broker.port);
+  return AddressOf(broker.host, broker.port);
 }
 
 }  // namespace

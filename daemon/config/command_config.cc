@@ -1,200 +1,244 @@
-// Reads the client.properties that people already give Kafka's own tools.
+#include "daemon/config/command_config.h"
+
 #include <re2/re2.h>
 
-#include <charconv>
-#include <set>
+#include <boost/algorithm/string.hpp>
 
 #include "collectors/collector.h"
-#include "daemon/config/settings.h"
+#include "daemon/config/config_providers.h"
+#include "daemon/config/jaas.h"
+#include "daemon/http/tls.h"
 #include "model/phrase.h"
-#include "model/utf8.h"
 
 namespace lagwatch {
 namespace {
 
-using Entries = std::map<std::string, Value>;
+using Texts = std::map<std::string, std::string>;
 
-// Many times what Kafka's clients have.
-constexpr std::size_t kMostEntries = 10'000;
+// The rest tune producers and consumers.
+const RE2 kBearsOnLogin(
+    R"((ssl|sasl|https|security|enable\.ssl|enable\.sasl)\..+|bootstrap\.servers|)"
+    R"(metadata\.broker\.list|client\.id|client\.dns\.lookup|broker\.address\.family)");
+// A line that has lost the backslash before it may be part of a secret, so only these are named.
+const RE2 kLooksLikeKey(R"([a-z]+(\.[a-z0-9_-]{1,20})+)");
 
-// Those that mean the same to librdkafka. The rest tune producers and consumers.
-const std::set<std::string_view> kShared = {
-    "bootstrap.servers",          "client.id",
-    "security.protocol",          "sasl.mechanism",
-    "sasl.kerberos.service.name", "ssl.key.password",
-    "ssl.keystore.password",      "sasl.oauthbearer.token.endpoint.url",
-    "sasl.oauthbearer.scope"};
+const Texts kRenamed = {
+    {"ssl.truststore.location", "ssl.truststore.location"},
+    {"ssl.truststore.password", "ssl.truststore.password"},
+    {"ssl.truststore.certificates", "ssl.ca.pem"},
+    {"ssl.keystore.certificate.chain", "ssl.certificate.pem"},
+    {"ssl.keystore.key", "ssl.key.pem"},
+    {"sasl.oauthbearer.assertion.template.file", "sasl.oauthbearer.assertion.jwt.template.file"},
+};
 
-std::string Unescape(std::string_view text) {
-  std::string out;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != '\\' || i + 1 == text.size()) {
-      out += text[i];
-      continue;
-    }
-    const char code = text[++i];
-    unsigned point = 0;
-    if (code == 'u' && text.size() - i > 4 &&
-        std::from_chars(&text[i + 1], &text[i + 4] + 1, point, 16).ec == std::errc()) {
-      i += 4;
-      AppendUtf8(out, point);
-    } else {
-      const std::size_t special = std::string_view("ntrf").find(code);
-      out += special == std::string_view::npos ? code : "\n\t\r\f"[special];
-    }
+// The -D options that a JVM would get from Kafka's scripts.
+Texts SystemPropertiesOf(const Texts& variables) {
+  static const RE2 kOption(R"((?:^|\s)["']?-D([^\s=]+)=(\S*))", RE2::Latin1);
+  Texts properties;
+  if (variables.contains("HOME")) properties["user.home"] = variables.at("HOME");
+  for (const char* variable : {"JAVA_TOOL_OPTIONS", "KAFKA_OPTS"}) {
+    if (!variables.contains(variable)) continue;
+    absl::string_view rest = variables.at(variable);
+    for (std::string name, text; RE2::FindAndConsume(&rest, kOption, &name, &text);)
+      properties[name] = boost::trim_copy_if(text, boost::is_any_of("\"'"));
   }
-  return out;
+  return properties;
 }
 
-Entries ParseProperties(const std::string& text, const std::string& path) {
-  static const RE2 kEntry(R"((?s)((?:\\.|[^=:\s\\])*)\s*[=:]?\s*(.*))", RE2::Latin1);
-  Entries entries;
-  std::string logical;
-  int number = 0;
-  int first = 0;
-  for (std::string_view rest = text; !rest.empty();) {
-    const std::size_t end = std::min(rest.find('\n'), rest.size());
-    const std::string_view line = Trim(rest.substr(0, end));
-    rest.remove_prefix(std::min(end + 1, rest.size()));
-    ++number;
-    if (logical.empty() && (line.empty() || line[0] == '#' || line[0] == '!')) continue;
-    if (logical.empty()) first = number;
-    const bool continues = (line.size() - (line.find_last_not_of('\\') + 1)) % 2 == 1;
-    logical += line.substr(0, line.size() - (continues ? 1 : 0));
-    if (continues && !rest.empty()) continue;
-    std::string key;
-    std::string value;
-    RE2::FullMatch(std::exchange(logical, {}), kEntry, &key, &value);
-    key = Unescape(key);
-    entries[key] = {.kind = Value::Kind::kText,
-                    .origin = Origin(path).AtLine(first),
-                    .path = key,
-                    .key = key,
-                    .text = Unescape(value)};
-    if (entries.size() > kMostEntries) entries[key].Fail("more than 10,000 properties");
-  }
-  return entries;
+// Nothing, unless it is a file: URL.
+std::optional<std::string> PathInUrl(const std::string& url) {
+  std::string path;
+  if (!RE2::FullMatch(url, "file:(?://)?(.*)", &path)) return std::nullopt;
+  return http::PercentDecode(path).value_or(path);
 }
 
 class Translation {
  public:
-  Translation(Entries entries, ConfigFiles& files) : entries_(std::move(entries)), files_(files) {}
+  Translation(const Settings& settings, const LoginValues& given, Config& config)
+      : settings_(settings),
+        given_(given),
+        config_(config),
+        path_(settings.TextOf("command_config")),
+        entries_(ParseProperties(Read(path_), path_)),
+        providers_(entries_, settings.variables(), [this](auto& path) { return Read(path); }),
+        system_(SystemPropertiesOf(settings.variables())) {}
 
-  std::vector<Value> Run(std::vector<std::string>& notes) {
-    Stores();
-    if (const auto jaas = Take("sasl.jaas.config")) Jaas(*jaas);
-    if (const auto check = Take("ssl.endpoint.identification.algorithm")) {
-      Put("ssl.endpoint.identification.algorithm", *check,
-          check->text.empty() ? "none" : Lowercase(check->text));
+  CommandConfig Run() && {
+    if (entries_.contains("KafkaClient")) {
+      entries_.at("KafkaClient")
+          .Fail("this is a JAAS file. Name it in KAFKA_OPTS=-Djava.security.auth.login.config=");
     }
-    Rename("sasl.oauthbearer.client.credentials.client.id", "sasl.oauthbearer.client.id");
-    Rename("sasl.oauthbearer.client.credentials.client.secret", "sasl.oauthbearer.client.secret");
-    std::vector<std::string> unused;
-    for (const auto& [key, value] : entries_) {
-      if (key == "sasl.mechanism" && value.text == "AWS_MSK_IAM") {
-        value.Fail(
-            "lagwatch has no MSK IAM signer. Use OAUTHBEARER with `token_file`, SCRAM or mutual "
-            "TLS");
-      }
-      if (key == "sasl.oauthbearer.token.endpoint.url")
-        Put("sasl.oauthbearer.method", value, "oidc");
-      if (kShared.contains(key)) {
-        out_.push_back(value);
-      } else if (key.find('.') != std::string::npos) {
-        unused.push_back(key);
+    std::vector<std::string> tuning;
+    for (const auto& [key, entry] : entries_) {
+      if (RE2::FullMatch(key, kBearsOnLogin)) {
+        Translate(key, entry, providers_.Fill(entry));
+      } else if (key == "username" || key == "password") {
+        Refuse(entry, "stands on its own. Does the line before it lack a backslash?", false);
+      } else if (RE2::FullMatch(key, kLooksLikeKey) && !key.starts_with("config.providers")) {
+        tuning.push_back(key);
       }
     }
-    if (!unused.empty())
-      notes.push_back(Say("Not used from the command config: {}.", ListOf(unused)));
+    if (!jaas_) FindJaasFile();
+    if (jaas_) TakeJaas();
+    TakeSystemProperties();
+    TakeTokenUrl();
+    if (!tuning.empty())
+      config_.notes.push_back(Say("Not used from the command config: {}.", ListOf(tuning)));
+    if (!unknown_.empty()) {
+      config_.notes.push_back(Say("{}: not used, since librdkafka has no such setting: {}.", path_,
+                                  boost::join(unknown_, ", ")));
+    }
     return std::move(out_);
   }
 
  private:
-  std::optional<Value> Take(const std::string& key) {
-    auto node = entries_.extract(key);
-    return node ? std::optional(std::move(node.mapped())) : std::nullopt;
+  std::string Read(const std::string& path) {
+    return settings_.files().Read(config_.files.emplace_back(path));
+  }
+  bool Has(const std::string& key) const { return given_.Has(key) || out_.values.Has(key); }
+  void Refuse(const Value& where, std::string problem, bool certain) {
+    out_.obstacles.push_back({.where = where, .problem = std::move(problem), .certain = certain});
   }
 
-  void Put(const std::string& key, const Value& source, std::string text) {
-    out_.push_back({.kind = Value::Kind::kText,
-                    .origin = source.origin,
-                    .path = source.path,
-                    .key = key,
-                    .text = std::move(text)});
-  }
-
-  void Rename(const std::string& from, const std::string& to) {
-    if (const auto value = Take(from)) Put(to, *value, value->text);
-  }
-
-  // Java goes by a store's content more than by its declared type, and so does this.
-  void Stores() {
-    Take("ssl.truststore.type");
-    Take("ssl.keystore.type");
-    const auto trust_password = Take("ssl.truststore.password");
-    Rename("ssl.truststore.certificates", "ssl.ca.pem");
-    Rename("ssl.keystore.certificate.chain", "ssl.certificate.pem");
-    Rename("ssl.keystore.key", "ssl.key.pem");
-    for (const bool trust : {true, false}) {
-      const auto store = Take(trust ? "ssl.truststore.location" : "ssl.keystore.location");
-      if (!store) continue;
-      const std::string bytes = ReadTextFile(files_.Reopenable(store->text, *store));
-      if (bytes.starts_with("\xFE\xED\xFE\xED") || bytes.starts_with("\xCE\xCE\xCE\xCE")) {
-        store->Fail(
-            Say("a JKS store cannot be used. Convert it: keytool -importkeystore -srckeystore {} "
-                "-destkeystore {}.p12 -deststoretype PKCS12",
-                store->text, store->text));
-      }
-      if (bytes.find("-----BEGIN") != std::string::npos) {
-        Put(trust ? "ssl.ca.location" : "ssl.certificate.location", *store, store->text);
-        if (!trust) Put("ssl.key.location", *store, store->text);
-      } else if (trust) {
-        Put("ssl.truststore.location", *store, store->text);
-        Put("ssl.truststore.password", *store, trust_password ? trust_password->text : "");
-      } else {
-        Put("ssl.keystore.location", *store, store->text);
-      }
+  void Translate(const std::string& key, Value entry, const std::string& text) {
+    LoginValues& values = out_.values;
+    entry.text = text;
+    if (key == "ssl.endpoint.identification.algorithm") {
+      values.Put(key, entry, text.empty() ? "none" : Lowercase(text));
+    } else if (text.empty() || key.ends_with("store.type")) {
+      return;  // A store's content says what it is.
+    } else if (key == "sasl.jaas.config") {
+      jaas_ = ParseJaasLine(entry);
+    } else if (key.starts_with("sasl.") && key.ends_with(".class")) {
+      TakeClass(entry);
+    } else if (key == "ssl.cipher.suites" && text.starts_with("TLS_")) {
+      TakeCiphers(entry);
+    } else if (key == "sasl.oauthbearer.header.urlencode") {
+      encode_credentials_ = entry.Bool();
+    } else if (kRenamed.contains(key)) {
+      values.Put(kRenamed.at(key), entry, text);
+    } else if (!IsJavasOwn(key, text)) {
+      values.Put(key, entry, text);
+    } else if (RE2::FullMatch(key, kLooksLikeKey)) {
+      unknown_.push_back(key);
     }
   }
 
-  void Jaas(const Value& jaas) {
-    static const RE2 kOption(
-        R"re(([\w.]+)\s*=\s*(?:"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|([^\s;"']+)))re",
-        RE2::Latin1);
-    static const std::map<std::string, std::string> kNames = {
-        {"username", "sasl.username"},
-        {"password", "sasl.password"},
-        {"keyTab", "sasl.kerberos.keytab"},
-        {"principal", "sasl.kerberos.principal"},
-        {"serviceName", "sasl.kerberos.service.name"},
-        {"clientId", "sasl.oauthbearer.client.id"},
-        {"clientSecret", "sasl.oauthbearer.client.secret"},
-        {"scope", "sasl.oauthbearer.scope"}};
-    absl::string_view rest = jaas.text;
-    std::string name;
-    std::array<std::string, 3> forms;
-    std::string extensions;
-    std::map<std::string, std::string> options;
-    while (RE2::FindAndConsume(&rest, kOption, &name, &forms[0], &forms[1], &forms[2])) {
-      const std::string value = Unescape(forms[0] + forms[1]) + forms[2];
-      if (kNames.contains(name)) options[kNames.at(name)] = value;
-      if (name.starts_with("extension_"))
-        extensions += (extensions.empty() ? "" : ",") + name.substr(10) + "=" + value;
-    }
-    for (const auto& [key, value] : options) Put(key, jaas, value);
-    if (!extensions.empty()) Put("sasl.oauthbearer.extensions", jaas, extensions);
+  static bool IsJavasOwn(const std::string& key, const std::string& text) {
+    // Java's is the path of a program, and librdkafka's a whole command.
+    if (key == "sasl.kerberos.kinit.cmd") return text.find(' ') == std::string::npos;
+    return !IsProperty(key) || (key == "client.dns.lookup" && text == "default");
   }
 
-  Entries entries_;
-  ConfigFiles& files_;
-  std::vector<Value> out_;
+  void TakeClass(const Value& entry) {
+    if (entry.text.starts_with("software.amazon.msk.auth.iam.")) {
+      out_.values.Put("aws_msk_iam", entry, "true");
+    } else if (entry.text.ends_with(".JwtBearerJwtRetriever")) {
+      out_.values.Put("sasl.oauthbearer.grant.type", entry,
+                      "urn:ietf:params:oauth:grant-type:jwt-bearer");
+    } else if (!RE2::PartialMatch(entry.text, R"(^io\.strimzi\.|org\.apache\.kafka\.)")) {
+      // What those do is built in, or follows from the other settings.
+      Refuse(entry, Say("{} is Java code, which lagwatch cannot run", entry.text), false);
+    }
+    strimzi_ = strimzi_ || entry.text.starts_with("io.strimzi.");
+  }
+
+  void TakeCiphers(const Value& entry) {
+    std::vector<std::string> names;
+    for (const Value& suite : SplitAtCommas(entry, 1000)) {
+      const std::string name = http::CipherNamed(suite.text).value_or("");
+      if (!name.empty()) names.push_back(name);
+    }
+    if (names.empty()) return unknown_.push_back(entry.key);
+    out_.values.Put(entry.key, entry, boost::join(names, ":"));
+  }
+
+  void TakeSystemProperties() {
+    LoginValues& values = out_.values;
+    const auto take = [&](const std::string& name, const std::string& key) {
+      if (system_.contains(name))
+        values.PutIfAbsent(key, {.origin = Origin("KAFKA_OPTS"), .path = name}, system_.at(name));
+    };
+    take("java.security.krb5.conf", "krb5_config");
+    take("aws.region", "aws_default_region");
+    take("aws.profile", "aws_profile");
+    // The JVM's trust store stands in for the system's.
+    for (const std::string use : {"ssl", "https"}) {
+      if (Has(use + ".truststore.location") || Has(use + ".ca.location") || Has(use + ".ca.pem"))
+        continue;
+      take("javax.net.ssl.trustStore", use + ".truststore.location");
+      take("javax.net.ssl.trustStorePassword", use + ".truststore.password");
+    }
+  }
+
+  void FindJaasFile() {
+    const auto named = system_.find("java.security.auth.login.config");
+    const bool complete = Has("sasl.username") || Has("token_file") ||
+                          Has("sasl.kerberos.keytab") || Has("sasl.oauthbearer.method");
+    const bool sasl = given_.Has("security.protocol") ? given_.UsesSasl() : out_.values.UsesSasl();
+    if (complete || !sasl || named == system_.end()) return;
+    // A second equals sign tells Java to read no other file.
+    std::string path = boost::trim_left_copy_if(named->second, boost::is_any_of("="));
+    path = PathInUrl(path).value_or(path);
+    jaas_ = ParseJaasFile(Read(path), path, system_);
+  }
+
+  // Strimzi's library also takes each of its options from a system property or a variable.
+  void AddStrimzisSettings() {
+    for (const auto& [variable, text] : settings_.variables()) {
+      if (variable.starts_with("OAUTH_"))
+        jaas_->options[boost::replace_all_copy(Lowercase(variable), "_", ".")] = text;
+    }
+    for (const auto& [name, text] : system_) {
+      if (name.starts_with("oauth.")) jaas_->options[name] = text;
+    }
+  }
+
+  void TakeJaas() {
+    if (strimzi_) AddStrimzisSettings();
+    LoginValues options;
+    const std::vector<std::string> unused = TranslateJaas(*jaas_, options, out_.obstacles);
+    for (const auto& [key, option] : options.all()) {
+      // Kafka's own properties beat the options that they replaced.
+      const bool wins = key == "sasl.username" || key == "sasl.password";
+      const auto path = key == "sasl.kerberos.keytab" ? PathInUrl(option.text) : std::nullopt;
+      if (wins || !out_.values.Has(key)) out_.values.Put(key, option, path.value_or(option.text));
+    }
+    if (unused.empty()) return;
+    config_.notes.push_back(Say("{}: these JAAS options are not used: {}.",
+                                jaas_->where.origin.Text(), boost::join(unused, ", ")));
+  }
+
+  void TakeTokenUrl() {
+    LoginValues& values = out_.values;
+    const std::string url = "sasl.oauthbearer.token.endpoint.url";
+    if (const auto path = PathInUrl(values.TextOf(url)))
+      values.Put("token_file", *values.Take(url), *path);
+    for (const char* key : {"sasl.oauthbearer.client.id", "sasl.oauthbearer.client.secret"}) {
+      if (encode_credentials_ && values.Has(key))
+        values.Put(key, values[key], http::PercentEncode(values[key].text));
+    }
+  }
+
+  const Settings& settings_;
+  const LoginValues& given_;
+  Config& config_;
+  const std::string path_;
+  const PropertiesFile entries_;
+  ConfigProviders providers_;
+  const Texts system_;
+  CommandConfig out_;
+  std::optional<JaasLogin> jaas_;
+  std::vector<std::string> unknown_;
+  bool strimzi_ = false;
+  bool encode_credentials_ = false;
 };
 
 }  // namespace
 
-std::vector<Value> ReadCommandConfig(const std::string& path, ConfigFiles& files,
-                                     std::vector<std::string>& notes) {
-  return Translation(ParseProperties(files.Read(path), path), files).Run(notes);
+CommandConfig ReadCommandConfig(const Settings& settings, const LoginValues& given,
+                                Config& config) {
+  return Translation(settings, given, config).Run();
 }
 
 }  // namespace lagwatch

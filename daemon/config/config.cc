@@ -6,8 +6,10 @@
 #include <charconv>
 #include <filesystem>
 
+#include "daemon/config/connection.h"
 #include "daemon/config/pattern_set.h"
 #include "daemon/config/settings.h"
+#include "daemon/http/tls.h"
 #include "model/past.h"
 #include "model/phrase.h"
 
@@ -90,10 +92,10 @@ http::ClientOptions ClientOf(const Value& value, ConfigFiles& files) {
 http::WebConfig WebConfigOf(Value web, const std::filesystem::path& folder, ConfigFiles& files) {
   const auto tls = std::ranges::find(web.items, "tls_server_config", &Value::key);
   for (Value& item : tls == web.items.end() ? std::span<Value>() : tls->items) {
-    if (item.key == "cert_file" || item.key == "key_file" || item.key == "client_ca_file")
+    if (item.key.ends_with("_file") && !item.text.empty())
       item.text = files.Reopenable(folder / item.Text(), item);
   }
-  return http::ParseWebConfig(web, "");
+  return http::ParseWebConfig(web);
 }
 
 void ReadWeb(const Settings& settings, Config& config) {
@@ -111,11 +113,13 @@ void ReadWeb(const Settings& settings, Config& config) {
   if (settings.Has("web_config_file")) {
     if (settings.Has("web")) settings["web"].Fail("give this or web_config_file, not both");
     const std::string path = config.files.emplace_back(settings.TextOf("web_config_file"));
-    config.web = WebConfigOf(ParseYaml(settings.files().Read(path), path),
-                             std::filesystem::path(path).parent_path(), settings.files());
+    Value& web = config.taken.emplace_back(ParseYaml(settings.files().Read(path), path));
+    web.key = path;
+    config.web = WebConfigOf(web, std::filesystem::path(path).parent_path(), settings.files());
   } else {
     config.web = WebConfigOf(settings["web"], "", settings.files());
   }
+  config.notes.insert(config.notes.end(), config.web.notes.begin(), config.web.notes.end());
   config.files.insert(config.files.end(), config.web.files.begin(), config.web.files.end());
 }
 
@@ -229,8 +233,9 @@ std::string DescribeError(std::string_view error) {
 }
 
 Config LoadConfig(const ConfigSources& sources) {
+  http::SetUpOpenSsl();
   Settings settings(sources);
-  Config config;
+  Config config = {.notes = sources.notes};
   for (const Value& value : settings.all().items) {
     if (value.origin.Text() != "default") config.given.push_back(value.key);
   }

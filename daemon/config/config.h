@@ -42,14 +42,17 @@ struct Config {
 
   std::vector<std::string> files;  // A change to any of them is a reason to reload.
   std::vector<std::string>
-      notes;        // To log once: what was accepted, and may not mean what it seems.
-  Value effective;  // Every key that has a value.
+      notes;                 // To log once: what was accepted, and may not mean what it seems.
+  Value effective;           // Every key that has a value.
+  std::vector<Value> taken;  // What each other file gave, under the name of that file.
   std::vector<std::string> given;  // The keys whose value is not the default.
 };
 
 struct ConfigSources {
   std::vector<Value> flags;  // Each under its key. `config` names the file.
   std::map<std::string, std::string> variables;
+  Value usual_brokers;             // If nothing else names any.
+  std::vector<std::string> notes;  // About the flags.
   bool needs_brokers = true;
   std::shared_ptr<ConfigFiles> files = std::make_shared<ConfigFiles>();  // Copies share it.
 };
@@ -63,7 +66,8 @@ std::optional<Value> OutsideFile(const ConfigSources& sources, std::string_view 
 // An error as one short line with no secret in it.
 std::string DescribeError(std::string_view error);
 
-// As YAML that loads again, but for its secrets, which are hidden.
+// As YAML that loads again, but for its secrets, which are hidden. Comments after it say what was
+// taken from the files that it names.
 std::string PrintConfig(const Config& config);
 
 struct ConfigKey {

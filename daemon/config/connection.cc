@@ -1,146 +1,197 @@
-// The brokers, and the credentials for them.
-#include <openssl/pem.h>
-#include <openssl/pkcs12.h>
+// Gathers what every source says of the brokers, and the credentials for them.
+#include "daemon/config/connection.h"
+
+#include <re2/re2.h>
 
 #include "collectors/collector.h"
-#include "daemon/config/settings.h"
+#include "daemon/config/command_config.h"
+#include "daemon/login/certificates.h"
 #include "daemon/yaml/document.h"
 #include "model/phrase.h"
+#include "model/utf8.h"
 
 namespace lagwatch {
 namespace {
 
-// librdkafka starts a thread for each.
-constexpr std::size_t kMostBrokers = 1000;
 // Several times as many as librdkafka has.
 constexpr std::size_t kMostProperties = 1000;
 // They are all in memory at once, before librdkafka has seen their keys.
 constexpr std::size_t kMostSecretFiles = 16;
 
-// librdkafka or the collectors open these by name, and again whenever they look for a change.
-constexpr Words<6> kFileProperties = {"ssl.ca.location",  "ssl.certificate.location",
-                                      "ssl.key.location", "ssl.keystore.location",
-                                      "ssl.crl.location", "sasl.kerberos.keytab"};
+// Each is opened by name, and again whenever lagwatch looks for a change.
+const RE2 kNamesFile(R"((ssl|https)\.(ca|certificate|key|keystore|truststore|crl)\.location|)"
+                     R"(sasl\.kerberos\.keytab|sasl\.oauthbearer\..*\.file|token_file)");
+// Those of LoginValues that librdkafka does not have.
+const RE2 kOwnKey(R"([a-z0-9_]+|(ssl|https)\.truststore\..*)");
 
 std::span<const Value> PropertiesIn(const Value& map, std::size_t most) {
   if (map.Map().size() > most) map.Fail(Say("has more than {} keys", most));
   return map.items;
 }
 
-// librdkafka reads PKCS#12 key stores, but not trust stores.
-std::string AuthoritiesOf(const Value& store, const std::string& password, ConfigFiles& files) {
-  using Bio = std::unique_ptr<BIO, decltype(&BIO_free)>;
-  const Bio file(BIO_new_file(files.Reopenable(store.text, store).c_str(), "rb"), BIO_free);
-  const std::unique_ptr<PKCS12, decltype(&PKCS12_free)> bundle(
-      file ? d2i_PKCS12_bio(file.get(), nullptr) : nullptr, PKCS12_free);
-  STACK_OF(X509)* certificates = nullptr;
-  if (!bundle ||
-      PKCS12_parse(bundle.get(), password.c_str(), nullptr, nullptr, &certificates) != 1 ||
-      certificates == nullptr) {
-    store.Fail("is neither PEM nor a PKCS#12 store that ssl.truststore.password opens");
+// What lagwatch's own keys say.
+LoginValues GivenValues(const Settings& settings) {
+  LoginValues given;
+  for (const Value& property : PropertiesIn(settings["kafka"], kMostProperties)) {
+    given.Put(property.key, property, property.Text());
+    if (property.key == "ssl.truststore.location" || property.key == "ssl.truststore.password")
+      continue;
+    if (property.key == "sasl.jaas.config")
+      property.Fail("is Java's, so it goes in command_config");
+    if (const auto problem = CheckProperty(property.key, property.text)) property.Fail(*problem);
   }
-  const std::unique_ptr<STACK_OF(X509), decltype(&OSSL_STACK_OF_X509_free)> owner(
-      certificates, OSSL_STACK_OF_X509_free);
-  const Bio pem(BIO_new(BIO_s_mem()), BIO_free);
-  for (int i = 0; i < sk_X509_num(certificates); ++i)
-    PEM_write_bio_X509(pem.get(), sk_X509_value(certificates, i));
-  std::string text(BIO_ctrl_pending(pem.get()), '\0');
-  BIO_read(pem.get(), text.data(), static_cast<int>(text.size()));
-  return text;
-}
-
-// librdkafka would run kinit through a shell, and the image has neither. MIT Kerberos can get its
-// own tickets from a keytab.
-void UseKeytabDirectly(std::map<std::string, std::string>& properties) {
-  const auto keytab = properties.find("sasl.kerberos.keytab");
-  if (keytab == properties.end() || properties.contains("sasl.kerberos.kinit.cmd")) return;
-  properties["sasl.kerberos.min.time.before.relogin"] = "0";
-  setenv("KRB5_CLIENT_KTNAME", keytab->second.c_str(), 0);
-  setenv("KRB5CCNAME", "MEMORY:lagwatch", 0);
-}
-
-std::vector<Value> GatherProperties(const Settings& settings, Config& config) {
-  std::vector<Value> all;
-  if (settings.Has("command_config")) {
-    all = ReadCommandConfig(config.files.emplace_back(settings.TextOf("command_config")),
-                            settings.files(), config.notes);
-  }
-  std::ranges::copy(PropertiesIn(settings["kafka"], kMostProperties), std::back_inserter(all));
   for (const auto& [key, property] :
        {std::pair("sasl_username", "sasl.username"), std::pair("sasl_password", "sasl.password")}) {
-    if (settings.Has(key)) all.emplace_back(settings[key]).key = property;
+    if (settings.Has(key)) given.Put(property, settings[key], settings.TextOf(key));
   }
-  std::string trust_password;
-  for (const Value& property : all) {
-    if (IsSecretProperty(property.key)) HideSecret(property.Text());
-    if (property.key == "ssl.truststore.password") trust_password = property.text;
+  for (const char* key : {"token_file", "krb5_config", "aws_region", "aws_profile", "aws_role_arn",
+                          "aws_role_session_name", "aws_external_id", "aws_sts_region"}) {
+    if (settings.Has(key)) given.Put(key, settings[key], settings.TextOf(key));
   }
-  std::erase_if(all,
-                [](const Value& property) { return property.key == "ssl.truststore.password"; });
-  for (Value& property : all) {
-    if (property.key == "sasl.mechanisms") property.key = "sasl.mechanism";
-    if (property.key == "metadata.broker.list") property.key = "bootstrap.servers";
-    if (std::ranges::count(kFileProperties, property.key) > 0)
-      property.text = settings.files().Reopenable(property.Text(), property);
-    if (property.key != "ssl.truststore.location") continue;
-    config.files.push_back(property.Text());
-    property.key = "ssl.ca.pem";
-    property.text = AuthoritiesOf(property, trust_password, settings.files());
+  if (settings["aws_msk_iam"].Bool()) given.Put("aws_msk_iam", settings["aws_msk_iam"], "true");
+  return given;
+}
+
+// Each has the key of the property whose value it holds.
+std::vector<Value> SecretFiles(const Settings& settings) {
+  const std::span<const Value> named = PropertiesIn(settings["kafka_files"], kMostSecretFiles);
+  std::vector<Value> files(named.begin(), named.end());
+  if (settings.Has("sasl_password_file"))
+    files.emplace_back(settings["sasl_password_file"]).key = "sasl.password";
+  for (Value& file : files)
+    file.text = settings.files().Reopenable(file.Text(), file, kMostFileBytes);
+  return files;
+}
+
+// Lists each value under the file or variable that it came from.
+void NoteTaken(const LoginValues& values, const LoginValues& given, Config& config) {
+  std::map<std::string, Value> files;
+  for (const auto& [key, value] : values.all()) {
+    if (given.Has(key)) {
+      config.notes.push_back(
+          Say("{}: {} gives way to {}.", value.origin.Text(), key, given[key].origin.Text()));
+      continue;
+    }
+    Value& shown = files[value.origin.Source()].items.emplace_back(value);
+    if (key.ends_with(".pem")) shown.text = DescribePem(RewrapPem(value.text));
+  }
+  for (auto& [name, file] : files)
+    config.taken.push_back(
+        {.kind = Value::Kind::kMap, .key = name, .items = std::move(file.items)});
+}
+
+CommandConfig Gather(const Settings& settings, Config& config) {
+  const LoginValues given = GivenValues(settings);
+  CommandConfig all;
+  if (settings.Has("command_config")) all = ReadCommandConfig(settings, given, config);
+  NoteTaken(all.values, given, config);
+  for (const auto& [key, value] : given.all()) all.values.Put(key, value, value.text);
+  for (const auto& [key, value] : std::map(all.values.all())) {
+    if (key.ends_with(".pem")) all.values.Put(key, value, RewrapPem(value.text));
+    if (!RE2::FullMatch(key, kNamesFile) || value.text.empty()) continue;
+    const std::size_t most = key == "token_file" ? kMostFileBytes : ConfigFiles::kMostBundleBytes;
+    all.values.Put(key, value, settings.files().Reopenable(value.text, value, most));
   }
   return all;
+}
+
+// A token and IAM each have only one mechanism, and MSK takes IAM only over TLS.
+void FillInProtocol(LoginValues& values) {
+  if (values.TextOf("sasl.mechanism") == "AWS_MSK_IAM")
+    values.PutIfAbsent("aws_msk_iam", values["sasl.mechanism"], "true");
+  for (const char* key : {"token_file", "aws_msk_iam"}) {
+    if (values.Has(key)) values.PutIfAbsent("sasl.mechanism", values[key], "OAUTHBEARER");
+  }
+  if (values.Has("aws_msk_iam"))
+    values.PutIfAbsent("security.protocol", values["aws_msk_iam"], "sasl_ssl");
+}
+
+void NoteDoubts(const LoginValues& values, Config& config) {
+  static const RE2 kPlaceholder(R"(\$\{\w+\}|\{\{.*\}\}|<[\w -]+>)");
+  std::vector<std::string> idle;
+  for (const auto& [key, value] : values.all()) {
+    const bool sasl = key.starts_with("sasl.") || key.starts_with("aws_") || key == "token_file";
+    if ((sasl && !values.UsesSasl()) || (key.starts_with("ssl.") && !values.UsesTls())) {
+      idle.push_back(key);
+    } else if (RE2::FullMatch(value.text, kPlaceholder)) {
+      config.notes.push_back(Say("{}: {} looks like a placeholder, and is used as it stands.",
+                                 value.origin.Text(), key));
+    }
+  }
+  if (idle.empty()) return;
+  const std::string protocol = values.TextOf("security.protocol");
+  config.notes.push_back(Say("Not used, since security.protocol is {}: {}.",
+                             protocol.empty() ? "not set" : protocol, ListOf(idle)));
+}
+
+void ReadTls(LoginValues& values, Config& config) {
+  ReadTrustStore("ssl", values, config);
+  ReadKeyStore(values, config);
+  for (const auto& [key, value] : values.all()) {
+    if (key.starts_with("ssl.") && RE2::FullMatch(key, kNamesFile) && value.text != "probe")
+      RequireReadable(value);
+  }
+  for (const char* key : {"ssl.certificate.location", "ssl.certificate.pem"}) {
+    if (values.Has(key) && !values.Has("ssl.key.location") && !values.Has("ssl.key.pem") &&
+        !values.Has("ssl.engine.location") && !values.Has("ssl.keystore.location")) {
+      values[key].Fail("is a client certificate, and no key is given for it");
+    }
+  }
+}
+
+// librdkafka's message names the property, if it is about one.
+[[noreturn]] void Blame(const LoginValues& values, const std::string& problem) {
+  for (const auto& [key, value] : values.all()) {
+    if (problem.find(key) != std::string::npos) value.Fail(problem);
+  }
+  throw ConfigError("the Kafka settings cannot be used: " + problem);
 }
 
 }  // namespace
 
 std::string ReadConnection(const Settings& settings, bool needs_brokers, Config& config) {
   ConnectionOptions& connection = config.collector.connection;
-  auto& properties = connection.properties;
-  for (const Value& property : GatherProperties(settings, config)) {
-    if (const auto problem = CheckProperty(property.key, property.Text())) property.Fail(*problem);
-    properties[property.key] = property.text;
+  auto [values, obstacles] = Gather(settings, config);
+  const std::vector<Value> secret_files = SecretFiles(settings);
+  const Value servers = values.Take("bootstrap.servers").value_or(settings.usual_brokers());
+  std::vector<http::HostPort> brokers = ReadBrokers(settings["brokers"], values);
+  if (brokers.empty()) brokers = ReadBrokers(servers, values);
+  FillInProtocol(values);
+  for (const auto& [key, value] : values.all()) {
+    const auto problem =
+        RE2::FullMatch(key, kOwnKey) ? std::nullopt : CheckProperty(key, value.text);
+    if (problem) value.Fail(*problem);
   }
-  const auto path_of = [&](const Value& file) {
-    return settings.files().Reopenable(file.Text(), file, kMostFileBytes);
-  };
-  for (const Value& file : PropertiesIn(settings["kafka_files"], kMostSecretFiles))
-    connection.secret_files[file.key] = path_of(file);
-  if (settings.Has("sasl_password_file"))
-    connection.secret_files["sasl.password"] = path_of(settings["sasl_password_file"]);
-  if (settings.Has("token_file")) connection.token_file = path_of(settings["token_file"]);
-  if (!connection.token_file.empty()) properties.try_emplace("sasl.mechanism", "OAUTHBEARER");
 
-  UseKeytabDirectly(properties);
-
-  std::string servers;
-  for (const Value& broker : SplitAtCommas(settings["brokers"], kMostBrokers)) {
-    std::string_view address = broker.text;
-    if (const std::size_t mark = address.find("://"); mark != std::string_view::npos) {
-      // Listeners can have any name. Those that are protocols say how to connect.
-      const std::string scheme = Lowercase(address.substr(0, mark));
-      if (!CheckProperty("security.protocol", scheme))
-        properties.try_emplace("security.protocol", scheme);
-      address.remove_prefix(mark + 3);
+  if (needs_brokers) {
+    if (brokers.empty()) {
+      throw ConfigError(
+          "no brokers: give --brokers host:9092, LAGWATCH_BROKERS, or `brokers` in a --config "
+          "file");
     }
-    try {
-      const bool has_port = address.find(':') != std::string_view::npos && !address.ends_with(']');
-      const http::HostPort parsed =
-          http::ParseHostPort(std::string(address) + (has_port ? "" : ":9092"));
-      if (parsed.host.empty()) throw std::invalid_argument("it has no host");
-      servers += (servers.empty() ? "" : ",") + ToString(parsed);
-    } catch (const std::invalid_argument& error) {
-      broker.Fail(Say("not a broker's host:port: {}", error.what()));
+    for (const Value& file : secret_files) {
+      RequireReadable(file);
+      values.Put(file.key, file, WithoutFinalBreak(ReadTextFile(file.text)));
+    }
+    NoteDoubts(values, config);
+    if (values.UsesTls()) ReadTls(values, config);
+    if (values.UsesSasl()) {
+      ReadSasl(settings, obstacles, values, config);
+    } else if (settings.Has("token_file") || settings["aws_msk_iam"].Bool()) {
+      settings[settings.Has("token_file") ? "token_file" : "aws_msk_iam"].Fail(
+          "needs security.protocol=SASL_SSL");
     }
   }
-  if (!servers.empty()) properties["bootstrap.servers"] = servers;
+  for (const auto& [key, value] : values.all()) {
+    if (!RE2::FullMatch(key, kOwnKey)) connection.properties[key] = value.text;
+  }
+  for (const Value& file : secret_files) {
+    connection.secret_files[file.key] = file.text;
+    connection.properties.erase(file.key);
+  }
   if (!needs_brokers) return "";
-  if (!properties.contains("bootstrap.servers")) {
-    throw ConfigError(
-        "no brokers: give --brokers host:9092, LAGWATCH_BROKERS, or `brokers` in a --config file");
-  }
-  if (const auto problem = CheckConnection(connection))
-    throw ConfigError("the Kafka settings cannot be used: " + *problem);
-  const std::string& all = properties["bootstrap.servers"];
-  const std::string first = all.substr(0, all.find(','));
+  if (const auto problem = CheckConnection(connection)) Blame(values, *problem);
+  const std::string first = ToString(brokers.front());
   return first.substr(0, first.rfind(':'));
 }
 

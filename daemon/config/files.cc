@@ -10,6 +10,7 @@
 
 #include "daemon/yaml/document.h"
 #include "model/phrase.h"
+#include "model/utf8.h"
 
 namespace lagwatch {
 namespace {

@@ -1,7 +1,8 @@
 #include "daemon/config/kafka_exporter_flags.h"
 
+#include <unistd.h>
+
 #include <algorithm>
-#include <cstdlib>
 #include <set>
 
 #include "model/phrase.h"
@@ -29,6 +30,7 @@ const Names kValues = {"kafka.server",
                        "sasl.mechanism",
                        "sasl.username",
                        "sasl.password",
+                       "sasl.aws-region",
                        "sasl.oauthbearer-token-url",
                        "sasl.oauthbearer-scopes",
                        "sasl.service-name",
@@ -47,9 +49,9 @@ const Names kValues = {"kafka.server",
                        "log.format"};
 const Names kIdleSwitches = {"kafka.allow-auto-topic-creation", "concurrent.enable",
                              "sasl.handshake", "sasl.disable-PA-FX-FAST", "log.enable-sarama"};
-const Names kIdleValues = {
-    "kafka.version",         "refresh.metadata", "topic.workers",    "group.workers",
-    "group.metrics.timeout", "sasl.aws-region",  "zookeeper.server", "verbosity"};
+const Names kIdleValues = {"kafka.version", "refresh.metadata",      "topic.workers",
+                           "group.workers", "group.metrics.timeout", "zookeeper.server",
+                           "verbosity"};
 
 class Translation {
  public:
@@ -63,21 +65,26 @@ class Translation {
         .kind = Value::Kind::kList, .origin = Origin("--kafka.server"), .key = "brokers"};
     for (auto [at, end] = given_.equal_range("kafka.server"); at != end; ++at)
       servers.items.push_back(Make("kafka.server", "", at->second));
-    const bool has_own = OutsideFile(sources_, "brokers") || OutsideFile(sources_, "config");
-    if (servers.items.empty() && !has_own)
-      servers.items.push_back(Make("kafka.server", "", "kafka:9092"));
+    sources_.usual_brokers = Make("kafka.server", "", "kafka:9092");
     if (!servers.items.empty()) sources_.flags.push_back(servers);
     Pass(sources_.flags, {{"web.listen-address", "listen"},
                           {"web.telemetry-path", "metrics_path"},
                           {"log.level", "log_level"},
                           {"log.format", "log_format"}});
+    // Go takes an empty address for the usual port of the web.
+    if (given_.contains("web.listen-address") && Of("web.listen-address").text.empty()) {
+      sources_.flags.push_back(
+          Make("web.listen-address", "listen", On("server.tls.enabled") ? ":443" : ":80"));
+    }
     // Its regexes are not anchored.
     for (const auto& [flag, key] : Renames{{"topic.filter", "topic"},
                                            {"topic.exclude", "exclude_topic"},
                                            {"group.filter", "group"},
                                            {"group.exclude", "exclude_group"}}) {
-      if (given_.contains(flag))
-        sources_.flags.push_back(Make(flag, key, "/.*(?:" + Of(flag).text + ").*/"));
+      if (!given_.contains(flag)) continue;
+      sources_.flags.push_back(Make(flag, key, "/.*(?:" + Of(flag).text + ").*/"));
+      if (Of(flag).text.empty() && flag.ends_with(".exclude"))
+        Note(Say("--{} is empty, so it excludes everything. ^$ excludes nothing.", flag));
     }
     if (given_.contains("offset.show-all") && !On("offset.show-all")) {
       sources_.flags.push_back(Make("offset.show-all", "series", "assigned"));
@@ -109,7 +116,13 @@ class Translation {
       text = sources_.variables.at(variable);
     return Make(flag, "", text);
   }
+  std::string Require(const std::string& flag, const std::string& variable = "") const {
+    const Value value = Of(flag, variable);
+    if (value.text.empty()) value.Fail("is needed by this --sasl.mechanism");
+    return value.text;
+  }
   bool On(const std::string& flag) const { return given_.contains(flag) && Of(flag).Bool(); }
+  void Note(std::string text) const { sources_.notes.push_back(std::move(text)); }
   void Pass(std::vector<Value>& into, const Renames& renames) const {
     for (const auto& [flag, key] : renames) {
       if (!Of(flag).text.empty()) into.push_back(Make(flag, key, Of(flag).text));
@@ -123,8 +136,12 @@ class Translation {
       const std::string pair = text.substr(at, text.find(',', at) - at);
       at += pair.size() + 1;
       const std::size_t equals = pair.find('=');
-      if (equals != std::string::npos)
-        labels.push_back(Make("kafka.labels", pair.substr(0, equals), pair.substr(equals + 1)));
+      if (equals == std::string::npos) continue;
+      // The last of a name wins, and a second equals sign ends the value.
+      const std::string name = pair.substr(0, equals);
+      std::erase_if(labels, [&](const Value& earlier) { return earlier.key == name; });
+      labels.push_back(Make("kafka.labels", name,
+                            pair.substr(equals + 1, pair.find('=', equals + 1) - equals - 1)));
     }
     if (!labels.empty()) sources_.flags.push_back(MapOf("kafka.labels", "metric_labels", labels));
   }
@@ -134,13 +151,10 @@ class Translation {
       properties.push_back(Make("sasl.mechanism", key, text));
     };
     const Value mechanism = Of("sasl.mechanism");
-    if (Lowercase(mechanism.text) == "awsiam") {
-      mechanism.Fail("awsiam is not supported: lagwatch has no MSK IAM signer. See `token_file`");
-    }
-    constexpr std::array<std::string_view, 5> kTheirs = {"plain", "scram-sha256", "scram-sha512",
-                                                         "gssapi", "oauthbearer"};
-    constexpr std::array kOurs = {"PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "GSSAPI",
-                                  "OAUTHBEARER"};
+    constexpr Words<6> kTheirs = {"plain",  "scram-sha256", "scram-sha512",
+                                  "gssapi", "oauthbearer",  "awsiam"};
+    constexpr std::array kOurs = {"PLAIN",  "SCRAM-SHA-256", "SCRAM-SHA-512",
+                                  "GSSAPI", "OAUTHBEARER",   "AWS_MSK_IAM"};
     const std::string_view chosen = kOurs.at(mechanism.Choice(kTheirs));
     put("sasl.mechanism", std::string(chosen));
     const std::string user = Of("sasl.username").text;
@@ -150,37 +164,68 @@ class Translation {
         Of("sasl.kerberos-auth-type").Fail("only keytabAuth is supported");
       put("sasl.kerberos.principal",
           user + (Of("sasl.realm").text.empty() ? "" : "@" + Of("sasl.realm").text));
+      Require("sasl.keytab-path");
       Pass(properties, {{"sasl.service-name", "sasl.kerberos.service.name"},
                         {"sasl.keytab-path", "sasl.kerberos.keytab"}});
-      const std::string path = Of("sasl.kerberos-config-path").text;
-      if (!path.empty()) setenv("KRB5_CONFIG", path.c_str(), 1);
+      Pass(sources_.flags, {{"sasl.kerberos-config-path", "krb5_config"}});
+    } else if (chosen == "AWS_MSK_IAM") {
+      Pass(sources_.flags, {{"sasl.aws-region", "aws_region"}});
     } else if (chosen == "OAUTHBEARER") {
       put("sasl.oauthbearer.method", "oidc");
-      put("sasl.oauthbearer.client.id", user);
+      put("sasl.oauthbearer.client.id", Require("sasl.username"));
       put("sasl.oauthbearer.client.secret", password);
       put("sasl.oauthbearer.token.endpoint.url",
-          Of("sasl.oauthbearer-token-url", "SASL_OAUTHBEARER_TOKEN_URL").text);
+          Require("sasl.oauthbearer-token-url", "SASL_OAUTHBEARER_TOKEN_URL"));
       std::string scopes = Of("sasl.oauthbearer-scopes").text;
       std::ranges::replace(scopes, ',', ' ');
       if (!scopes.empty()) put("sasl.oauthbearer.scope", scopes);
     } else {
-      put("sasl.username", user);
-      put("sasl.password", password);
+      if (!user.empty()) put("sasl.username", user);
+      if (!password.empty()) put("sasl.password", password);
     }
   }
 
+  // Its chart passes both paths whether or not the Secret has the files.
+  void ClientCertificate(std::vector<Value>& properties) const {
+    const Value certificate = Of("tls.cert-file");
+    const Value key = Of("tls.key-file");
+    const bool has_certificate = access(certificate.text.c_str(), R_OK) == 0;
+    if (has_certificate != (access(key.text.c_str(), R_OK) == 0)) {
+      (has_certificate ? key : certificate)
+          .Fail("is not given or cannot be read, and a certificate and its key go together");
+    }
+    if (has_certificate) {
+      Pass(properties,
+           {{"tls.cert-file", "ssl.certificate.location"}, {"tls.key-file", "ssl.key.location"}});
+    } else if (!(certificate.text + key.text).empty()) {
+      Note(
+          "Neither --tls.cert-file nor --tls.key-file can be read, so brokers get no client "
+          "certificate.");
+    }
+  }
+
+  // Whether that group of flags is switched on. Its other flags mean nothing without it.
+  bool Enables(const std::string& group) const {
+    const auto idle = [&](const auto& flag) {
+      return flag.first.starts_with(group) && kValues.contains(flag.first) && !flag.second.empty();
+    };
+    const bool on = On(group + "enabled");
+    if (!on && std::ranges::any_of(given_, idle))
+      Note(Say("The --{}* flags are not used without --{}enabled.", group, group));
+    return on;
+  }
+
   void Security() {
-    const bool tls = On("tls.enabled");
-    const bool sasl = On("sasl.enabled");
+    const bool tls = Enables("tls.");
+    const bool sasl = Enables("sasl.");
     if (!tls && !sasl) return;
     std::vector<Value> properties = {
         Make("tls.enabled", "security.protocol",
              std::string(sasl ? "sasl_" : "") + (tls ? "ssl" : "plaintext"))};
     if (sasl) Sasl(properties);
     if (tls) {
-      Pass(properties, {{"tls.ca-file", "ssl.ca.location"},
-                        {"tls.cert-file", "ssl.certificate.location"},
-                        {"tls.key-file", "ssl.key.location"}});
+      Pass(properties, {{"tls.ca-file", "ssl.ca.location"}});
+      ClientCertificate(properties);
       if (On("tls.insecure-skip-tls-verify")) {
         properties.push_back(
             Make("tls.insecure-skip-tls-verify", "enable.ssl.certificate.verification", "false"));
@@ -197,7 +242,7 @@ class Translation {
   }
 
   void Server() {
-    if (!On("server.tls.enabled")) return;
+    if (!Enables("server.tls.")) return;
     std::vector<Value> tls;
     Pass(tls, {{"server.tls.cert-file", "cert_file"}, {"server.tls.key-file", "key_file"}});
     if (tls.size() < 2)
@@ -217,8 +262,7 @@ class Translation {
 
 }  // namespace
 
-std::string TranslateKafkaExporterFlags(std::vector<std::string>& arguments,
-                                        ConfigSources& sources) {
+void TranslateKafkaExporterFlags(std::vector<std::string>& arguments, ConfigSources& sources) {
   std::multimap<std::string, std::string> given;
   std::vector<std::string> others;
   std::string idle;
@@ -246,8 +290,9 @@ std::string TranslateKafkaExporterFlags(std::vector<std::string>& arguments,
   }
   arguments = std::move(others);
   if (!given.empty()) Translation(std::move(given), sources).Run();
-  return idle.empty() ? ""
-                      : "These kafka_exporter flags have no meaning here, and are ignored:" + idle;
+  if (idle.empty()) return;
+  sources.notes.push_back("These kafka_exporter flags have no meaning here, and are ignored:" +
+                          idle);
 }
 
 bool IsKafkaExporterFlagWithValue(std::string_view flag) {

@@ -9,10 +9,8 @@
 
 namespace lagwatch {
 
-// Takes those flags out of `arguments`, and adds their meaning to `sources.flags`. Returns a line
-// to log about those that mean nothing here, if there are any. Throws ConfigError.
-std::string TranslateKafkaExporterFlags(std::vector<std::string>& arguments,
-                                        ConfigSources& sources);
+// Takes those flags out of `arguments`, and adds their meaning to `sources`. Throws ConfigError.
+void TranslateKafkaExporterFlags(std::vector<std::string>& arguments, ConfigSources& sources);
 
 // `flag` has its two dashes.
 bool IsKafkaExporterFlagWithValue(std::string_view flag);

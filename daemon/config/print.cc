@@ -1,13 +1,16 @@
 #include <yaml-cpp/emitter.h>
 
+#include <sstream>
+
 #include "collectors/collector.h"
 #include "daemon/config/config.h"
+#include "model/phrase.h"
 
 namespace lagwatch {
 namespace {
 
 bool HoldsSecrets(const std::string& key) {
-  return key == "headers" || key == "basic_auth_users" || key == "bearer_token" ||
+  return key == "headers" || key == "basic_auth_users" || key == "bearer_token" || key == "key" ||
          (IsSecretProperty(key) && !key.ends_with("_file"));
 }
 
@@ -32,12 +35,23 @@ void Emit(YAML::Emitter& out, const Value& value, bool secret, bool files) {
   out << (map ? YAML::EndMap : YAML::EndSeq);
 }
 
+std::string YamlOf(const Value& value) {
+  YAML::Emitter out;
+  Emit(out, value, false, false);
+  return out.c_str();
+}
+
 }  // namespace
 
 std::string PrintConfig(const Config& config) {
-  YAML::Emitter out;
-  Emit(out, config.effective, false, false);
-  return std::string(out.c_str()) + "\n";
+  std::string text = YamlOf(config.effective) + "\n";
+  for (const Value& file : config.taken) {
+    if (file.items.empty()) continue;
+    text += Say("\n# Taken from {}:\n", Printable(file.key));
+    std::istringstream lines(YamlOf(file));
+    for (std::string line; std::getline(lines, line);) text += Say("#   {}\n", Printable(line));
+  }
+  return text;
 }
 
 }  // namespace lagwatch

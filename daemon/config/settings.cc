@@ -42,11 +42,11 @@ std::optional<Value> OutsideFile(const ConfigSources& sources, std::string_view 
   return flag != sources.flags.end() ? *flag : FromVariable(sources, key);
 }
 
-Settings::Settings(const ConfigSources& sources) : files_(sources.files) {
+Settings::Settings(const ConfigSources& sources) : sources_(sources) {
   Value file;
   if (const auto path = OutsideFile(sources, "config")) {
     file_ = path->Text();
-    file = ParseYaml(files_->Read(file_), file_);
+    file = ParseYaml(files().Read(file_), file_);
   }
   std::vector<std::string_view> names;
   for (const ConfigKey& key : ConfigKeys()) names.push_back(key.name);
@@ -79,11 +79,11 @@ const Value& Settings::operator[](std::string_view key) const {
                                                 all_.items.begin()));
 }
 
-std::vector<Value> SplitAtCommas(const Value& list, std::size_t most) {
+std::vector<Value> SplitAtCommas(const Value& list, std::size_t most, std::string_view commas) {
   std::vector<Value> items;
   for (const Value& item : list.List()) {
     for (std::string_view rest = item.Text(); !rest.empty();) {
-      const std::size_t comma = std::min(rest.find(','), rest.size());
+      const std::size_t comma = std::min(rest.find_first_of(commas), rest.size());
       const std::string_view piece = Trim(rest.substr(0, comma));
       if (!piece.empty()) {
         if (items.size() == most)

@@ -10,7 +10,7 @@ inline constexpr std::size_t kMostListeners = 64;
 
 class Settings {
  public:
-  explicit Settings(const ConfigSources& sources);
+  explicit Settings(const ConfigSources& sources);  // They must outlive it.
 
   // Of kind kNull if the key has no value.
   const Value& operator[](std::string_view key) const;
@@ -20,30 +20,26 @@ class Settings {
   const Value& all() const { return all_; }
   Value TakeAll() && { return std::move(all_); }
   const std::string& file() const { return file_; }
-  ConfigFiles& files() const { return *files_; }
+  ConfigFiles& files() const { return *sources_.files; }
+  const std::map<std::string, std::string>& variables() const { return sources_.variables; }
+  const Value& usual_brokers() const { return sources_.usual_brokers; }
 
  private:
-  std::shared_ptr<ConfigFiles> files_;
+  const ConfigSources& sources_;
   std::string file_;
   Value all_ = {.kind = Value::Kind::kMap};
 };
 
 // Items that are given in one piece, with commas between them, come apart. Refuses more than
 // `most`.
-std::vector<Value> SplitAtCommas(const Value& list, std::size_t most);
+std::vector<Value> SplitAtCommas(const Value& list, std::size_t most,
+                                 std::string_view commas = ",");
 
 // config.cc: host:port, or a port alone. Throws std::invalid_argument.
 http::HostPort ParseListenAddress(const std::string& text);
 
 // config.cc: as it was typed, less any user and password.
 std::string ReadRunbookUrl(const Value& value);
-
-// connection.cc: fills in `config.collector.connection`, and returns the first broker's host.
-std::string ReadConnection(const Settings& settings, bool needs_brokers, Config& config);
-
-// command_config.cc: a Java client.properties file, as librdkafka properties.
-std::vector<Value> ReadCommandConfig(const std::string& path, ConfigFiles& files,
-                                     std::vector<std::string>& notes);
 
 // policy.cc
 PolicyLookup ReadPolicy(const Settings& settings, const NameFilter& groups, RegexBudget& budget,

@@ -10,6 +10,7 @@
 #include "daemon/http/retry_after.h"
 #include "daemon/log/log.h"
 #include "daemon/yaml/value.h"
+#include "model/utf8.h"
 
 namespace lagwatch::http {
 namespace {
@@ -21,8 +22,7 @@ using asio::ip::tcp;
 using Request = wire::request<wire::string_body>;
 
 std::string SecretOf(const std::string& value, const std::string& file) {
-  std::string secret = file.empty() ? value : ReadTextFile(file);
-  while (secret.ends_with('\n') || secret.ends_with('\r')) secret.pop_back();
+  std::string secret = WithoutFinalBreak(file.empty() ? value : ReadTextFile(file));
   HideSecret(secret);
   return secret;
 }

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <stdexcept>
 
+#include "model/address.h"
+
 namespace lagwatch::http {
 
 HostPort ParseHostPort(std::string_view text) {
@@ -29,10 +31,7 @@ HostPort ParseHostPort(std::string_view text) {
   return address;
 }
 
-std::string ToString(const HostPort& address) {
-  const bool ipv6 = address.host.find(':') != std::string::npos;
-  return (ipv6 ? "[" + address.host + "]" : address.host) + ":" + std::to_string(address.port);
-}
+std::string ToString(const HostPort& address) { return AddressOf(address.host, address.port); }
 
 Url ParseUrl(std::string_view text) {
   Url url = {.tls = text.starts_with("https://")};

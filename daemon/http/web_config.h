@@ -19,10 +19,11 @@ struct WebConfig {
   std::map<std::string, std::string> users;  // Each with the bcrypt hash of the password.
   Headers headers;                           // Added to every response.
   std::vector<std::string> files;            // That it was made from.
+  std::vector<std::string> notes;            // On what it does otherwise than Prometheus would.
 };
 
-// Loads the certificates too. Relative paths start at `folder`. Throws ConfigError.
-WebConfig ParseWebConfig(const Value& value, const std::string& folder);
+// Loads the certificates too. Throws ConfigError.
+WebConfig ParseWebConfig(const Value& value);
 
 // Whether an Authorization header names one of the users. It takes bcrypt's time.
 bool IsAuthorized(const WebConfig& config, std::string_view authorization);

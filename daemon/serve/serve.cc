@@ -91,7 +91,9 @@ class Daemon {
     ConfigureLog(config.log_level, config.log_format);
     for (const std::string& note : config.notes) Log(LogSeverity::kInfo, note);
     sidecar_ = sidecar_ || config.sidecar;
-    config.effective = {};  // Only for printing, and it may be large.
+    // They are only for printing, and may be large.
+    config.effective = {};
+    config.taken.clear();
     config.page.version = build_.version;
     config.page.revision = build_.revision;
     if (std::exchange(files_, config.files) != files_) digest_ = DigestOf(files_);
@@ -145,7 +147,7 @@ class Daemon {
 
 }  // namespace
 
-int Serve(const ConfigSources& sources, const BuildInfo& build, const std::string& note) {
+int Serve(const ConfigSources& sources, const BuildInfo& build) {
   const Signals signals;
   // Only a first load that has no port to serve meanwhile can wait for a pipe's writer.
   sources.files->WaitWhile(ConfigFiles::Briefly);
@@ -154,7 +156,6 @@ int Serve(const ConfigSources& sources, const BuildInfo& build, const std::strin
   Daemon daemon(sources, build);
   daemon.Load();
   sources.files->WaitWhile(ConfigFiles::Briefly);
-  if (!note.empty()) Log(LogSeverity::kInfo, note);
   for (;;) {
     const int signal = signals.Await(2s);
     if (signal == SIGINT || signal == SIGTERM) return daemon.Stop();

@@ -8,8 +8,8 @@
 
 namespace lagwatch {
 
-// Returns the exit status. Throws if it cannot start. `note` is logged once, if there is one.
-int Serve(const ConfigSources& sources, const BuildInfo& build, const std::string& note);
+// Returns the exit status. Throws if it cannot start.
+int Serve(const ConfigSources& sources, const BuildInfo& build);
 
 // For a sidecar whose command line is bad: it watches nothing, and reports `problem` until it is
 // stopped. `sources` need only say where to listen.

@@ -57,22 +57,6 @@ class BoundedInput : public std::streambuf {
   bool cut_short_ = false;
 };
 
-std::string FromUtf16(std::string_view bytes, bool little) {
-  std::string text;
-  const auto unit = [&](std::size_t i) -> char32_t {
-    return static_cast<unsigned char>(bytes[i + (little ? 1 : 0)]) * 256U +
-           static_cast<unsigned char>(bytes[i + (little ? 0 : 1)]);
-  };
-  for (std::size_t i = 2; i + 1 < bytes.size(); i += 2) {
-    char32_t point = unit(i);
-    if (point >= 0xD800 && point < 0xDC00 && i + 3 < bytes.size()) {
-      point = 0x10000 + ((point - 0xD800) << 10U) + (unit(i += 2) & 0x3FFU);
-    }
-    AppendUtf8(text, point);
-  }
-  return text;
-}
-
 std::string Explain(const YAML::Exception& error, const std::string& text) {
   // yaml-cpp's own text for an escape quotes the input, which may be a secret.
   const std::string problem = error.msg.substr(0, error.msg.find(':'));
@@ -105,14 +89,6 @@ void Parse(const std::string& text, ValueBuilder& builder) {
 }
 
 }  // namespace
-
-std::string DecodeText(std::string bytes) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
-    bytes = FromUtf16(bytes, bytes[0] == '\xFF');
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-  if (bytes.find('\n') == std::string::npos) std::ranges::replace(bytes, '\r', '\n');
-  return bytes;
-}
 
 std::string ReadTextFile(const std::string& path) {
   const Value file = {.origin = Origin(path)};

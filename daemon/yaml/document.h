@@ -12,9 +12,6 @@ namespace lagwatch {
 inline constexpr std::size_t kMostFileBytes = std::size_t{1} << 20U;
 inline constexpr std::string_view kFileTooLarge = "is larger than the limit of 1 MiB";
 
-// A file's bytes as UTF-8, less any byte order mark.
-std::string DecodeText(std::string bytes);
-
 // The top-level keys that come before the first fault, if there is one. It does not throw.
 Value ParseYamlUpToFault(const std::string& text, const std::string& origin);
 

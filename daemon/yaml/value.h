@@ -35,6 +35,7 @@ class Origin {
 
   Origin AtLine(int line) const;
   std::string Text() const;
+  std::string Source() const { return std::string(source_.view()); }  // With no line.
 
  private:
   Name source_;

@@ -1,4 +1,4 @@
-# The only required value, such as [my-cluster-kafka-bootstrap:9092].
+# The only required value, such as [my-cluster-kafka-bootstrap:9092], unless `clientProperties` has it.
 brokers: []
 # URLs to push alerts to, such as [http://alertmanager-operated.monitoring:9093].
 alertmanager: []
@@ -13,10 +13,38 @@ tls:
   certKey: tls.crt
   keyKey: tls.key
 sasl:
-  mechanism: ""  # PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512.
-  username: ""
-  passwordSecret: ""
+  mechanism: ""  # PLAIN, SCRAM-SHA-256, SCRAM-SHA-512, OAUTHBEARER, GSSAPI or AWS_MSK_IAM.
+  username: ""  # For OAUTHBEARER the client's id, and for GSSAPI the principal.
+  passwordSecret: ""  # For OAUTHBEARER, the client's secret.
   passwordKey: password
+  oauth:
+    tokenUrl: ""
+    scope: ""
+    caSecret: ""  # For that URL. If empty, the usual public authorities.
+    caKey: ca.crt
+    tokenSecret: ""  # In place of the URL: a token that something else keeps fresh.
+    tokenKey: token
+    extensions: {}  # Such as {logicalCluster: lkc-abc123}.
+  kerberos:
+    keytabSecret: ""
+    keytabKey: krb5.keytab
+    configMap: ""
+    configKey: krb5.conf
+    serviceName: kafka
+  aws:
+    region: ""  # If empty, that in a broker's name.
+    irsaRoleArn: ""  # For IRSA. It annotates the ServiceAccount.
+    # For Pod Identity, associate the ServiceAccount with a role that may assume this one. Pod
+    # Identity's own sessions change their name, and MSK then closes their connections.
+    assumeRoleArn: ""
+    sessionName: ""
+    externalId: ""
+# In place of `tls` and `sasl`: a Secret with the client.properties of Kafka's tools or kcat, and any
+# stores that it names. Relative paths start at `mountPath`.
+clientProperties:
+  secret: ""
+  key: client.properties
+  mountPath: /etc/lagwatch/properties
 # Fills in `tls` and `sasl` from Strimzi's Secrets, which must be in this namespace.
 strimzi:
   cluster: ""

@@ -117,6 +117,45 @@ def test_its_port_takes_tls_certificates_and_passwords(tmp_path, blind):
         eventually(lambda: status_of(port, "/healthz", next_ca.client()) == 200)
 
 
+def test_its_port_takes_the_rest_of_a_web_config(tmp_path, blind):
+    ca, stranger = Authority(tmp_path, "ca"), Authority(tmp_path, "stranger")
+    server, file = ca.issue("server"), tmp_path / "web.yml"
+    inline = {"cert": server.with_suffix(".crt").read_text(), "key": server.read_text()}
+
+    def serving(**more):
+        file.write_text(yaml.safe_dump({"tls_server_config": inline | more}))
+        return Lagwatch(tmp_path, "--web-config-file", file, config=blind)
+
+    def cipher_with(port, curve):
+        context = ca.client()
+        context.set_ecdh_curve(curve)
+        with socket.create_connection(("127.0.0.1", port), 30) as plain:
+            return context.wrap_socket(plain, server_hostname="127.0.0.1").cipher()[0]
+
+    suites = ["TLS_AES_128_GCM_SHA256", "TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256"]
+    choices = {"cipher_suites": suites, "curve_preferences": ["CurveP256"], "client_auth_type": ""}
+    versions = {"min_version": "TLS10", "max_version": "TLS12", "prefer_server_cipher_suites": True}
+    with serving(**choices, **versions) as watch:
+        assert cipher_with(watch.port, "prime256v1") == "ECDHE-ECDSA-CHACHA20-POLY1305"
+    shown = run("config", "check", "--brokers=127.0.0.1:1", "--web-config-file", file)
+    assert "CurveP256" in shown.stdout and "PRIVATE KEY" not in shown.stdout
+    assert "min_version counts as TLS12" in shown.stderr
+    with serving(curve_preferences=["X25519"]) as watch:
+        assert cipher_with(watch.port, "X25519")
+        with pytest.raises(OSError):
+            cipher_with(watch.port, "secp384r1")
+    with serving(client_auth_type="RequireAnyClientCert") as watch:
+        assert status_of(watch.port, "/metrics", ca.client(stranger.issue("anybody"))) == 200
+        assert status_of(watch.port, "/metrics", ca.client()) == 403
+    verified = {"client_auth_type": "RequireAndVerifyClientCert", "client_ca": ca.crt.read_text()}
+    with serving(**verified, client_allowed_sans=["prometheus.test"]) as watch:
+        allowed = ca.issue("prometheus", "DNS:prometheus.test")
+        assert status_of(watch.port, "/metrics", ca.client(allowed)) == 200
+        for other in (ca.issue("other"), stranger.issue("prometheus", "DNS:prometheus.test")):
+            with pytest.raises(OSError):
+                status_of(watch.port, "/metrics", ca.client(other))
+
+
 def test_its_port_has_limits(tmp_path, blind):
     with Lagwatch(tmp_path, config=blind) as watch, ExitStack() as stack:
         assert status_of(watch.port, "/metrics", Big="x" * 17_000) == 431

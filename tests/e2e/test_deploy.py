@@ -1,16 +1,16 @@
 """The charts, manifests, rules, image recipe and tarball."""
 
-import re
 import shutil
 import subprocess
 import sys
-import tarfile
 
 import pytest
 import yaml
 from harness.kafka import Kafka
 from harness.kubernetes import Kubernetes, tool
 from harness.lagwatch import Lagwatch
+from harness.packaged import unpack_tarball
+from harness.pod import by_kind, mount
 from harness.system import ROOT
 
 CHART = ROOT / "helm/lagwatch"
@@ -28,10 +28,6 @@ def example(tmp_path_factory):
     charts = shutil.copytree(ROOT / "helm", tmp_path_factory.mktemp("charts") / "helm")
     tool("helm", "dependency", "update", "--skip-refresh", charts / "example-consumer")
     return charts / "example-consumer"
-
-
-def by_kind(manifests):
-    return {item["kind"]: item for item in reversed(list(yaml.safe_load_all(manifests))) if item}
 
 
 def alerts_of(rule):
@@ -112,25 +108,9 @@ def test_m40_what_the_charts_render_runs_against_sasl(example, tmp_path):
         sidecar = {"lagwatch-sidecar": {"brokers": brokers, "secrets": ["kafka"], "config": config}}
         whole = {"brokers": brokers, "sasl": sasl, "config": {"max_series": 2_000_000}}
         for chart, values, lag in [(CHART, whole, 10), (example, sidecar, 5)]:
-            items = by_kind(
-                tool("helm", "template", chart, "--values=-", text=yaml.safe_dump(values))
-            )
-            pod = items["Deployment"]["spec"]["template"]["spec"]
-            container = pod.get("initContainers", pod["containers"])[0]
-
-            def moved(text, root=tmp_path / chart.name):
-                return re.sub(r"/(etc|var/lib)/lagwatch", rf"{root}\g<0>", text)
-
-            for mount in container["volumeMounts"]:
-                volume = next(v for v in pod["volumes"] if v["name"] == mount["name"])
-                (folder := tmp_path / moved(mount["mountPath"])).mkdir(parents=True)
-                if "secret" in volume:
-                    (folder / "password").write_text(password)
-                if "configMap" in volume:
-                    (folder / "lagwatch.yaml").write_text(
-                        moved(items["ConfigMap"]["data"]["lagwatch.yaml"])
-                    )
-            flags = [moved(flag) for flag in container["args"] if not flag.startswith("--listen")]
+            manifests = tool("helm", "template", chart, "--values=-", text=yaml.safe_dump(values))
+            secrets = {"kafka": {"password": password.encode()}}
+            flags = mount(manifests, tmp_path / chart.name, secrets)
             with Lagwatch(tmp_path, *flags) as watch:
                 watch.await_value(lag, "kafka_consumergroup_lag")
                 unrelated = watch.value("kafka_topic_partitions", topic="unrelated")
@@ -196,7 +176,7 @@ def test_the_other_files_pass_their_own_tools():
         if m["type"] == "bind"
     ]
     assert len(mounts) == 6
-    assert all((ROOT / mount["source"]).is_file() for mount in mounts)
+    assert all((ROOT / m["source"]).is_file() for m in mounts)
     routes = [
         "amtool",
         "config",
@@ -212,10 +192,7 @@ def test_the_other_files_pass_their_own_tools():
 
 
 def test_the_tarball_runs_elsewhere_with_a_bare_environment(kafka, tmp_path):
-    stage = [sys.executable, ROOT / "deploy/package/stage.py", "tarball", ROOT / "build", tmp_path]
-    with tarfile.open(subprocess.check_output(stage, text=True).split()[-1]) as archive:
-        archive.extractall(tmp_path / "some where", filter="data")
-    (binary,) = (tmp_path / "some where").glob("*/bin/lagwatch")
+    binary = unpack_tarball(tmp_path)
     with Lagwatch(tmp_path, "--brokers", kafka.brokers, program=["env", "-i", binary]) as watch:
         watch.await_value(1, "kafka_brokers")
         with open(f"/proc/{watch.child.pid}/maps") as maps:

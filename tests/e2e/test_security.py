@@ -4,102 +4,30 @@ import re
 import subprocess
 import time
 from base64 import b64encode
-from contextlib import ExitStack, contextmanager
-from types import SimpleNamespace
+from contextlib import ExitStack
 
 import pytest
 from confluent_kafka import admin
 from harness.clients import Behaviour, Member
-from harness.credentials import Authority, Issuer, Realm, openssl
+from harness.credentials import openssl
 from harness.kafka import Kafka
-from harness.lagwatch import FAST, WINDOW, Lagwatch, run
+from harness.lagwatch import FAST, Lagwatch, run
 from harness.monitoring import Endpoint
+from harness.secured import LAG, MARKER, guarded, refused, works
 from harness.system import eventually, free_port
 
-MARKER = "MARKER-s3cret"
-LAG = "kafka_consumergroup_lag"
 OFFSETS = "__consumer_offsets"
-MODULES = "org.apache.kafka.common.security"
 
 
-def set_password(kafka, user, password):
-    for mechanism in (admin.ScramMechanism.SCRAM_SHA_256, admin.ScramMechanism.SCRAM_SHA_512):
-        info = admin.ScramCredentialInfo(mechanism, 4096)
-        change = admin.UserScramCredentialUpsertion(user, info, password.encode())
-        kafka.admin.alter_user_scram_credentials([change])[user].result()
-
-
-@pytest.fixture(scope="module")
-def secured(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("secured")
-    ca, stranger, issuer = Authority(folder, "ca"), Authority(folder, "stranger"), Issuer(folder)
-    with Realm(folder) as realm:
-        service, keystore = realm.keytab("kafka/127.0.0.1", "kafka"), ca.issue("broker")
-        sasl, jwks = "listener.name.sasl.", f"file:{issuer.jwks}"
-        settings = {
-            "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
-            "super.users": "User:ANONYMOUS;User:admin;User:CN=admin;User:rotated",
-            "connections.max.reauth.ms": 5000,
-            "ssl.keystore.type": "PEM",
-            "ssl.keystore.location": keystore,
-            "ssl.truststore.type": "PEM",
-            "ssl.truststore.location": ca.crt,
-            "listener.name.mtls.ssl.client.auth": "required",
-            "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER,GSSAPI",
-            "sasl.kerberos.service.name": "kafka",
-            "sasl.oauthbearer.jwks.endpoint.url": jwks,
-            "sasl.oauthbearer.expected.audience": "kafka",
-            "sasl.oauthbearer.expected.issuer": "test",
-            "sasl.oauthbearer.clock.skew.seconds": 0,
-            sasl + "plain.sasl.jaas.config": f"{MODULES}.plain.PlainLoginModule required "
-            f'user_admin="{MARKER}" user_limited="{MARKER}" '
-            f'user_app="{MARKER}" user_describer="{MARKER}";',
-            sasl + "scram-sha-256.sasl.jaas.config": f"{MODULES}.scram.ScramLoginModule required;",
-            sasl + "scram-sha-512.sasl.jaas.config": f"{MODULES}.scram.ScramLoginModule required;",
-            sasl
-            + "oauthbearer.sasl.jaas.config": f"{MODULES}.oauthbearer.OAuthBearerLoginModule required;",
-            sasl + "oauthbearer.sasl.server.callback.handler.class": f"{MODULES}.oauthbearer."
-            "OAuthBearerValidatorCallbackHandler",
-            sasl
-            + "gssapi.sasl.jaas.config": "com.sun.security.auth.module.Krb5LoginModule required "
-            f'useKeyTab=true storeKey=true isInitiator=false keyTab="{service}" '
-            'principal="kafka/127.0.0.1@TEST";',
-        }
-        java = [
-            f"-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls={jwks}",
-            f"-Djava.security.krb5.conf={realm.config}",
-        ]
-        listeners = {"TLS": "SSL", "MTLS": "SSL", "SASL": "SASL_SSL"}
-        with Kafka(folder, settings=settings, listeners=listeners, java=java) as kafka:
-            kafka.create("t")
-            kafka.produce("t", 10)
-            kafka.commit("ok-group", "t", {0: 3})
-            set_password(kafka, "admin", MARKER)
-            yield SimpleNamespace(**locals())
-
-
-@contextmanager
 def watching(secured, folder, listener, properties=None, env=None, interval=0.5, **config):
-    """Also searches every output for the marker secret."""
     trust = {
         "ssl.ca.location": secured.ca.crt,
         "security.protocol": "SASL_SSL" if listener == "SASL" else "SSL",
     }
     if properties is not None:
         config["kafka"] = {key: str(value) for key, value in (trust | properties).items()}
-    flags = ["--brokers", secured.kafka.address(listener), "--log-level", "debug"]
-    flags += [f"--interval={interval}s", f"--window={WINDOW}s"]
-    with Lagwatch(folder, *flags, config=config, env=env) as watch:
-        yield watch
-        shown = run("config", "check", "--config", watch.config, *flags, env=watch.env)
-        assert shown.returncode == 0, shown.stderr
-        outputs = [watch.get(path) for path in ("/metrics", "/api/v1/status", "/api/v1/alerts")]
-        assert MARKER not in "".join([*outputs, watch.output(), shown.stdout, shown.stderr])
-
-
-def works(watch):
-    watch.await_value(7, LAG, consumergroup="ok-group")
-    watch.await_value(1, "lagwatch_offsets_topic_up")
+    brokers = ["--brokers", secured.kafka.address(listener)]
+    return guarded(folder, *brokers, config=config, env=env, interval=interval)
 
 
 def keeps_working(watch, seconds, meanwhile=lambda: None):
@@ -108,16 +36,6 @@ def keeps_working(watch, seconds, meanwhile=lambda: None):
         time.sleep(1)
     works(watch)
     assert watch.fired() == []
-
-
-def refused(watch, reason, words):
-    def spots():
-        return watch.api("status")["blind_spots"]
-
-    eventually(
-        lambda: any(s["reason"] == reason and words in s["message"] for s in spots()), 30, spots
-    )
-    assert watch.value(LAG) is None
 
 
 def identity(pem):
@@ -137,7 +55,7 @@ def test_m30_passwords(secured, tmp_path, mechanism):
 
 def test_a_password_rotates(secured, tmp_path):
     file = tmp_path / "password"
-    set_password(secured.kafka, "rotated", MARKER + "1")
+    secured.set_password("rotated", MARKER + "1")
     file.write_text(MARKER + "1\n")
     config = {"sasl_username": "rotated", "sasl_password_file": str(file)}
     with watching(
@@ -145,7 +63,7 @@ def test_a_password_rotates(secured, tmp_path):
     ) as watch:
         works(watch)
         watched = watch.api("status")["watched_seconds"]
-        set_password(secured.kafka, "rotated", MARKER + "2")
+        secured.set_password("rotated", MARKER + "2")
         file.write_text(MARKER + "2\n")
         keeps_working(watch, 12)
         assert watch.api("status")["watched_seconds"] > watched + 5

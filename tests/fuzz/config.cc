@@ -10,11 +10,20 @@
 
 #include "collectors/collector.h"
 #include "daemon/config/salvage.h"
+#include "daemon/login/kerberos.h"
+#include "daemon/login/msk_iam.h"
 
 namespace lagwatch {
 
-// These stand in for librdkafka and the HTTP client, which a setting can tell to load a plugin or
-// run a command.
+// These stand in for librdkafka, Kerberos, AWS's libraries and the HTTP client, which a setting can
+// tell to load a plugin or run a command.
+bool IsProperty(const std::string& name) { return name.size() % 4 != 0; }
+MskIam OpenMskIam(MskIamOptions /*options*/) { return {}; }
+std::string PrincipalIn(const std::string& keytab, const std::string& /*principal*/) {
+  return keytab;
+}
+bool HasKerberosTickets(const std::string& cache) { return !cache.empty(); }
+void UseKerberos(const KerberosLogin& /*login*/) {}
 std::optional<std::string> CheckProperty(const std::string& name, const std::string& /*value*/) {
   return name.find('.') == std::string::npos ? std::optional("no such property") : std::nullopt;
 }
@@ -48,11 +57,13 @@ void Load(std::uint8_t role, std::string_view bytes) {
   constexpr std::size_t kFiles = 3;  // The first ones name a file.
   const std::size_t chosen = role % kVariables.size();
   const std::string path = AsFile(bytes);
-  const ConfigSources sources = {.variables = {{std::string("LAGWATCH_") + kVariables.at(chosen),
-                                                chosen < kFiles ? path : std::string(bytes)}},
-                                 .needs_brokers = role >= 128,
-                                 .files = std::make_shared<ConfigFiles>(
-                                     [&](const std::string&) { return std::string(path); })};
+  const ConfigSources sources = {
+      .variables = {{std::string("LAGWATCH_") + kVariables.at(chosen),
+                     chosen < kFiles ? path : std::string(bytes)},
+                    {"KAFKA_OPTS", "-Djava.security.auth.login.config=a -Db=c"}},
+      .needs_brokers = role >= 128,
+      .files =
+          std::make_shared<ConfigFiles>([&](const std::string&) { return std::string(path); })};
   try {
     Use(LoadConfig(sources));
   } catch (const ConfigError& error) {

@@ -22,6 +22,14 @@ def config() -> Iterator[bytes]:
     yield b"\1http_server_config: {headers: {a: b}}"
     yield b"\2a.b : \\u00e9\nsasl.jaas.config=M username='a' \\\n extension_b=\"c\";"
     yield b"\2ssl.keystore.location=a\nssl.truststore.location=b\n-----BEGIN"
+    sasl = b"\x87bootstrap.servers=SASL_SSL://k\nsasl.mechanism="
+    yield (
+        sasl + b"PLAIN\n#*/ A { B c d='${b}'; }; KafkaClient { e.PlainLoginModule f username=g; };"
+    )
+    yield sasl + b"AWS_MSK_IAM\nssl.keystore.key=-----BEGIN A----- b= -----END A-----"
+    yield sasl + b"OAUTHBEARER\nsasl.jaas.config=oauth.token.endpoint.uri=https://a oauth.scope=b"
+    yield sasl + b"${a:b:c}\nconfig.providers=a\nconfig.providers.a.class=.FileConfigProvider\nc=d"
+    yield b"\1tls_server_config: {cipher_suites: [a], curve_preferences: [X25519], client_ca: b}"
     yield b"\3- {group: '/(s.*)\\.(\\pL{1,9})/', topic: payments, labels: {a: $2}, max_idle: 1d}"
     yield b"\4[a, '/(?i)b+|c{2}/']"
     yield b"\6[::1]:1,2"

@@ -44,8 +44,46 @@ labels:
 {{- end -}}
 {{- end -}}
 {{- $secrets := dict -}}
-{{- if $tls.caSecret }}{{ $_ := set $secrets "ca" $tls.caSecret }}{{ end -}}
-{{- if $tls.clientSecret }}{{ $_ := set $secrets "client" $tls.clientSecret }}{{ end -}}
-{{- if $sasl.passwordSecret }}{{ $_ := set $secrets "sasl" $sasl.passwordSecret }}{{ end -}}
+{{- $oauth := $sasl.oauth | default dict -}}
+{{- $named := dict "ca" $tls.caSecret "client" $tls.clientSecret "sasl" $sasl.passwordSecret "oauth-ca" $oauth.caSecret "token" $oauth.tokenSecret "keytab" ($sasl.kerberos).keytabSecret -}}
+{{- range $role, $secret := $named }}{{ if $secret }}{{ $_ := set $secrets $role $secret }}{{ end }}{{ end -}}
 {{- dict "tls" $tls "sasl" $sasl "secrets" $secrets | toYaml -}}
+{{- end -}}
+
+{{/* The keys of lagwatch.yaml that a mechanism needs. Takes `sasl`. */}}
+{{- define "lagwatch.sasl" -}}
+{{- $kafka := dict "sasl.mechanism" .mechanism -}}
+{{- $config := dict "kafka" $kafka -}}
+{{- $password := print "/etc/lagwatch/sasl/" .passwordKey -}}
+{{- if eq .mechanism "AWS_MSK_IAM" -}}
+  {{- range $key, $value := dict "aws_region" .aws.region "aws_role_arn" .aws.assumeRoleArn "aws_role_session_name" .aws.sessionName "aws_external_id" .aws.externalId -}}
+    {{- if $value }}{{ $_ := set $config $key $value }}{{ end -}}
+  {{- end -}}
+{{- else if eq .mechanism "GSSAPI" -}}
+  {{- $_ := required "GSSAPI needs sasl.kerberos.keytabSecret" .kerberos.keytabSecret -}}
+  {{- $_ := required "GSSAPI needs sasl.kerberos.configMap" .kerberos.configMap -}}
+  {{- $_ := set $kafka "sasl.kerberos.keytab" (print "/etc/lagwatch/keytab/" .kerberos.keytabKey) -}}
+  {{- $_ := set $kafka "sasl.kerberos.service.name" .kerberos.serviceName -}}
+  {{- $_ := set $config "krb5_config" (print "/etc/lagwatch/krb5/" .kerberos.configKey) -}}
+  {{- with .username }}{{ $_ := set $kafka "sasl.kerberos.principal" . }}{{ end -}}
+{{- else if eq .mechanism "OAUTHBEARER" -}}
+  {{- $extensions := list -}}
+  {{- range $name, $value := .oauth.extensions }}{{ $extensions = append $extensions (print $name "=" (replace "," "\\," $value)) }}{{ end -}}
+  {{- with $extensions }}{{ $_ := set $kafka "sasl.oauthbearer.extensions" (join "," .) }}{{ end -}}
+  {{- if .oauth.tokenSecret -}}
+    {{- $_ := set $config "token_file" (print "/etc/lagwatch/token/" .oauth.tokenKey) -}}
+  {{- else -}}
+    {{- $_ := set $kafka "sasl.oauthbearer.token.endpoint.url" (required "OAUTHBEARER needs sasl.oauth.tokenUrl or sasl.oauth.tokenSecret" .oauth.tokenUrl) -}}
+    {{- $_ := set $kafka "sasl.oauthbearer.client.id" (required "sasl.oauth.tokenUrl needs sasl.username" .username) -}}
+    {{- $_ := required "sasl.oauth.tokenUrl needs sasl.passwordSecret" .passwordSecret -}}
+    {{- $_ := set $config "kafka_files" (dict "sasl.oauthbearer.client.secret" $password) -}}
+    {{- with .oauth.scope }}{{ $_ := set $kafka "sasl.oauthbearer.scope" . }}{{ end -}}
+    {{- if .oauth.caSecret }}{{ $_ := set $kafka "https.ca.location" (print "/etc/lagwatch/oauth-ca/" .oauth.caKey) }}{{ end -}}
+  {{- end -}}
+{{- else -}}
+  {{- $_ := set $config "sasl_username" (required "sasl.mechanism needs sasl.username" .username) -}}
+  {{- $_ := required "sasl.mechanism needs sasl.passwordSecret" .passwordSecret -}}
+  {{- $_ := set $config "sasl_password_file" $password -}}
+{{- end -}}
+{{- toYaml $config -}}
 {{- end -}}

@@ -5,7 +5,7 @@
 {{- $config := dict "brokers" .Values.brokers "alertmanager" .Values.alertmanager "kafka" $kafka }}
 {{- /* Pushed alerts get no target labels, and Alertmanager set-ups often route by this one. */}}
 {{- if .Values.alertmanager }}{{ $_ := set $config "labels" (dict "namespace" .Release.Namespace) }}{{ end }}
-{{- $encrypted := not (not (or $tls.enabled $tls.caSecret $tls.clientSecret)) }}
+{{- $encrypted := not (not (or $tls.enabled $tls.caSecret $tls.clientSecret (eq $sasl.mechanism "AWS_MSK_IAM"))) }}
 {{- if or $encrypted $sasl.mechanism }}
 {{- $_ := set $kafka "security.protocol" (print (empty $sasl.mechanism | ternary "" "SASL_") (ternary "SSL" "PLAINTEXT" $encrypted)) }}
 {{- end }}
@@ -14,12 +14,8 @@
 {{- $_ := set $kafka "ssl.certificate.location" (print "/etc/lagwatch/client/" $tls.certKey) }}
 {{- $_ := set $kafka "ssl.key.location" (print "/etc/lagwatch/client/" $tls.keyKey) }}
 {{- end }}
-{{- if $sasl.mechanism }}
-{{- $_ := set $kafka "sasl.mechanism" $sasl.mechanism }}
-{{- $_ := set $config "sasl_username" (required "sasl.mechanism needs sasl.username" $sasl.username) }}
-{{- $_ := required "sasl.mechanism needs sasl.passwordSecret" $sasl.passwordSecret }}
-{{- $_ := set $config "sasl_password_file" (print "/etc/lagwatch/sasl/" $sasl.passwordKey) }}
-{{- end }}
+{{- if $sasl.mechanism }}{{ $config = mergeOverwrite $config (include "lagwatch.sasl" $sasl | fromYaml) }}{{ end }}
+{{- with .Values.clientProperties }}{{ if .secret }}{{ $_ := set $config "command_config" (print .mountPath "/" .key) }}{{ end }}{{ end }}
 apiVersion: v1
 kind: ConfigMap
 metadata: {{- include "lagwatch.metadata" (list . dict) | nindent 2 }}

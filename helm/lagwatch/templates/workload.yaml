@@ -2,6 +2,8 @@
 {{- $sharded := gt (int .Values.shards) 1 }}
 {{- $stateful := or $sharded .Values.persistence.enabled }}
 {{- $secrets := (include "lagwatch.security" . | fromYaml).secrets }}
+{{- $properties := .Values.clientProperties | default dict }}
+{{- $krb5 := (.Values.sasl.kerberos).configMap }}
 {{- if and $sharded (gt (int .Values.replicaCount) 1) }}
 {{- fail "Set shards or replicaCount, not both. For copies of each shard, install the chart twice." }}
 {{- end }}
@@ -33,6 +35,9 @@ spec:
         - name: lagwatch
           image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
+          {{- if $properties.secret }}
+          workingDir: {{ quote $properties.mountPath }}
+          {{- end }}
           args:
             - --config=/etc/lagwatch/config/lagwatch.yaml
             - --state-dir=/var/lib/lagwatch
@@ -62,6 +67,12 @@ spec:
             {{- range $role, $_ := $secrets }}
             - {name: {{ $role }}, mountPath: /etc/lagwatch/{{ $role }}, readOnly: true}
             {{- end }}
+            {{- if $properties.secret }}
+            - {name: properties, mountPath: {{ quote $properties.mountPath }}, readOnly: true}
+            {{- end }}
+            {{- if $krb5 }}
+            - {name: krb5, mountPath: /etc/lagwatch/krb5, readOnly: true}
+            {{- end }}
             {{- with .Values.extraVolumeMounts }}{{ toYaml . | nindent 12 }}{{ end }}
       volumes:
         - {name: config, configMap: {name: {{ $name }}}}
@@ -70,6 +81,12 @@ spec:
         {{- end }}
         {{- range $role, $secret := $secrets }}
         - {name: {{ $role }}, secret: {secretName: {{ quote $secret }}}}
+        {{- end }}
+        {{- with $properties.secret }}
+        - {name: properties, secret: {secretName: {{ quote . }}}}
+        {{- end }}
+        {{- with $krb5 }}
+        - {name: krb5, configMap: {name: {{ quote . }}}}
         {{- end }}
         {{- with .Values.extraVolumes }}{{ toYaml . | nindent 8 }}{{ end }}
   {{- if .Values.persistence.enabled }}

@@ -6,6 +6,7 @@ import os
 import ssl
 import subprocess
 import time
+import uuid
 from pathlib import Path
 
 from harness.system import Process, free_port
@@ -17,9 +18,11 @@ def openssl(*arguments: object, text: bytes = b"") -> bytes:
 
 
 class Authority:
-    def __init__(self, folder: Path, name: str) -> None:
+    def __init__(self, folder: Path, name: str, parent: "Authority | None" = None) -> None:
         self.folder, self.name = folder, name
-        self.key, self.crt = self._make(name, "-addext", "keyUsage=keyCertSign")
+        signer = ["-CA", parent.crt, "-CAkey", parent.key] if parent else []
+        self.key, self.crt = self._make(name, "-addext", "keyUsage=keyCertSign", *signer)
+        self._chain = self.crt.read_text() if parent else ""
 
     def _make(self, name: str, *options: object) -> tuple[Path, Path]:
         key, crt = (self.folder / f"{self.name}-{name}.{kind}" for kind in ("key", "crt"))
@@ -27,18 +30,23 @@ class Authority:
         openssl("req", "-x509", *new_key, "-subj", f"/CN={name}", "-out", crt, *options)
         return key, crt
 
-    def issue(self, name: str) -> Path:
-        """A key and its certificate for 127.0.0.1, in one file."""
+    def issue(self, name: str, valid_for: str = "IP:127.0.0.1") -> Path:
+        """A key and its certificate, in one file."""
         extensions = [
             "-addext",
-            "subjectAltName=IP:127.0.0.1",
+            f"subjectAltName={valid_for}",
             "-addext",
             "basicConstraints=CA:FALSE",
         ]
         key, crt = self._make(name, "-CA", self.crt, "-CAkey", self.key, *extensions)
         both = key.with_suffix(".pem")
-        both.write_text(key.read_text() + crt.read_text())
+        both.write_text(key.read_text() + crt.read_text() + self._chain)
         return both
+
+    def server(self, name: str) -> ssl.SSLContext:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(self.issue(f"{name}-{uuid.uuid4().hex}"))
+        return context
 
     def client(self, certificate: Path | None = None) -> ssl.SSLContext:
         context = ssl.create_default_context(cafile=self.crt)

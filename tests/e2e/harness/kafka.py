@@ -47,17 +47,22 @@ def jars(version: str = "") -> str:
     return subprocess.check_output([script, version], text=True).strip() + "/*"
 
 
-def java_program(
-    name: str, *arguments: object, version: str = "", heap: str = "128m"
-) -> list[object]:
-    """The command that runs tests/e2e/java/<name>.java."""
+def java_classes(name: str) -> Path:
+    """Compiles tests/e2e/java/<name>.java, once."""
     source = ROOT / "tests/e2e/java" / f"{name}.java"
     classes = CACHE / "classes" / f"{name}-{source.stat().st_mtime_ns}"
     if not classes.exists():
         partial = classes.with_name(uuid.uuid4().hex)
         subprocess.run(["javac", "-proc:none", "-cp", jars(), "-d", partial, source], check=True)
         subprocess.run(["mv", "-nT", partial, classes], check=False)
-    return [*JAVA, f"-Xmx{heap}", "-cp", f"{classes}:{jars(version)}", name, *arguments]
+    return classes
+
+
+def java_program(
+    name: str, *arguments: object, version: str = "", heap: str = "128m"
+) -> list[object]:
+    """The command that runs it."""
+    return [*JAVA, f"-Xmx{heap}", "-cp", f"{java_classes(name)}:{jars(version)}", name, *arguments]
 
 
 class Kafka:
@@ -71,6 +76,7 @@ class Kafka:
         listeners: Mapping[str, str] | None = None,
         links: Sequence[str] = (),
         java: Sequence[str] = (),
+        classes: Sequence[Path] = (),
         start: bool = True,
     ) -> None:
         """`listeners` gives each extra listener's name and protocol.
@@ -81,6 +87,7 @@ class Kafka:
         A setting of None is left to the broker's default.
         """
         self.folder, self.version, self.java = folder, version, list(java)
+        self.class_path = ":".join([jars(version), *map(str, classes)])
         self.protocols = {"PLAINTEXT": "PLAINTEXT", "CONTROLLER": "PLAINTEXT", **(listeners or {})}
         self.protocols |= dict.fromkeys(links, "PLAINTEXT")
         self.ids = range(1, nodes + 1)
@@ -131,12 +138,14 @@ class Kafka:
         self.await_brokers()
 
     def launch(self, node: int) -> None:
-        command = [*JAVA, "-Xmx512m", *self.java, "-cp", jars(self.version), "kafka.Kafka"]
+        command = [*JAVA, "-Xmx512m", *self.java, "-cp", self.class_path, "kafka.Kafka"]
         log = self.folder / f"node-{node}.log"
         self.nodes[node] = Process([*command, self.configure(node)], log)
 
     def await_brokers(self) -> None:
         def all_up() -> bool:
+            for node in self.nodes.values():
+                assert node.running(), [x for x in node.output().split("\n") if "Exception" in x]
             self.admin = AdminClient({"bootstrap.servers": self.brokers, **QUIET})
             try:
                 return len(self.admin.list_topics(timeout=2).brokers) == len(self.ids)
@@ -147,7 +156,7 @@ class Kafka:
         self.producer = Producer({"bootstrap.servers": self.brokers, "linger.ms": 20, **QUIET})
 
     def tool(self, main: str, *arguments: object) -> str:
-        command = [*JAVA, *self.java, "-cp", jars(self.version), main, *map(str, arguments)]
+        command = [*JAVA, *self.java, "-cp", self.class_path, main, *map(str, arguments)]
         done = subprocess.run(command, capture_output=True, text=True, timeout=180, check=False)
         assert done.returncode == 0, done.stdout + done.stderr[-3000:]
         return done.stdout

@@ -18,21 +18,23 @@ from harness.system import Process, eventually, free_port
 
 
 class Endpoint:
-    """Answers each POST with `reply(path, headers, body)`, a status and a JSON value."""
+    """Answers each POST with `reply(path, headers, body)`, a status and JSON or bytes."""
 
     def __init__(
         self,
         reply: Callable[[str, Message, bytes], tuple[int, Any]],
         tls: ssl.SSLContext | None = None,
         address: tuple[str, int] | None = None,
+        gets: bool = False,
     ) -> None:
+        """With `gets`, it answers each GET likewise."""
         headers_for = self.headers_for
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self) -> None:
-                body = self.rfile.read(int(self.headers["Content-Length"]))
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 status, answer = reply(self.path, self.headers, body)
-                text = json.dumps(answer).encode()
+                text = answer if isinstance(answer, bytes) else json.dumps(answer).encode()
                 self.send_response(status)
                 self.send_header("Content-Type", "application/json")
                 self.send_header("Content-Length", str(len(text)))
@@ -44,6 +46,8 @@ class Endpoint:
             def log_message(self, *_: Any) -> None:
                 pass
 
+        if gets:
+            Handler.do_GET = Handler.do_POST  # type: ignore[attr-defined]
         self._server = ThreadingHTTPServer(address or ("127.0.0.1", free_port()), Handler)
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)

@@ -265,8 +265,6 @@ TEST(KafkaExporterFlags, MeanWhatTheyDoThere) {
                     {"security.protocol", "sasl_plaintext"}}));
   EXPECT_THAT([] { AsKafkaExporter({"--use.consumelag.zookeeper"}); },
               ThrowsMessage<ConfigError>(HasSubstr("ZooKeeper")));
-  EXPECT_THAT([] { AsKafkaExporter({"--sasl.enabled", "--sasl.mechanism=awsiam"}); },
-              ThrowsMessage<ConfigError>(HasSubstr("awsiam is not")));
 }
 
 }  // namespace

@@ -1,0 +1,1 @@
+clientProperties: {secret: kafka-client}
