@@ -255,8 +255,7 @@ std::optional<std::string> CheckConnection(const ConnectionOptions& options) {
     const auto method = credentials.properties.find("sasl.oauthbearer.method");
     const bool oidc = method != credentials.properties.end() && method->second == "oidc";
     if (credentials.tokens || oidc) credentials.tokens = std::make_shared<TrialTokens>();
-    const Client client(
-        credentials, {{"sasl.kerberos.min.time.before.relogin", "0"}, {"group.id", "unused"}}, {});
+    const Client client(credentials, {{"sasl.kerberos.min.time.before.relogin", "0"}}, {});
     if (credentials.tokens) GiveToken(client.get(), TrialTokens().Next(), credentials.properties);
     return std::nullopt;
   } catch (const std::runtime_error& error) {

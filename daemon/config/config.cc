@@ -233,7 +233,7 @@ std::string DescribeError(std::string_view error) {
 }
 
 Config LoadConfig(const ConfigSources& sources) {
-  http::SetUpOpenSsl();
+  http::TrustIntermediates();
   Settings settings(sources);
   Config config = {.notes = sources.notes};
   for (const Value& value : settings.all().items) {

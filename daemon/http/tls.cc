@@ -1,6 +1,5 @@
 #include "daemon/http/tls.h"
 
-#include <openssl/provider.h>
 #include <openssl/ssl.h>
 
 #include <cstdlib>
@@ -8,11 +7,9 @@
 
 namespace lagwatch::http {
 
-void SetUpOpenSsl() {
+void TrustIntermediates() {
   static std::once_flag once;
   std::call_once(once, [] {
-    // It adds no cipher suite to those that TLS offers by default.
-    OSSL_PROVIDER_try_load(nullptr, "legacy", /*retain_fallbacks=*/1);
     // Every verification starts from the entry of this name, also inside librdkafka and libcurl.
     X509_VERIFY_PARAM* usual = X509_VERIFY_PARAM_new();
     X509_VERIFY_PARAM_set1(usual, X509_VERIFY_PARAM_lookup("default"));

@@ -7,9 +7,8 @@
 namespace lagwatch::http {
 
 // Makes OpenSSL accept what Java and Go do: any certificate in a trust store vouches for those
-// below it, root or not, and a PKCS#12 store may be under the ciphers of Java 8. Call it before
-// the first certificate is read.
-void SetUpOpenSsl();
+// below it, root or not. Call it before the first handshake.
+void TrustIntermediates();
 
 // The file of the system's authorities. Libraries that are not told look where they were built.
 std::string SystemAuthorities();

@@ -3,6 +3,7 @@
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/pkcs12.h>
+#include <openssl/provider.h>
 #include <re2/re2.h>
 
 #include <fstream>
@@ -74,6 +75,10 @@ StoreFormat FormatOfStore(const std::string& path) {
 }
 
 StoreContents OpenPkcs12(const std::string& path, const std::string& password) {
+  // For the ciphers of Java 8 and OpenSSL 1.1. It stays, since librdkafka opens key stores too, and
+  // adds no cipher suite to those that TLS offers.
+  static const OSSL_PROVIDER* const kLegacy =
+      OSSL_PROVIDER_try_load(nullptr, "legacy", /*retain_fallbacks=*/1);
   const Bio file(BIO_new_file(path.c_str(), "rb"), BIO_free);
   const std::unique_ptr<PKCS12, decltype(&PKCS12_free)> store(
       file ? d2i_PKCS12_bio(file.get(), nullptr) : nullptr, PKCS12_free);
@@ -82,6 +87,7 @@ StoreContents OpenPkcs12(const std::string& path, const std::string& password) {
   STACK_OF(X509)* all = nullptr;
   if (PKCS12_parse(store.get(), password.c_str(), &key, nullptr, &all) != 1) {
     if (PKCS12_verify_mac(store.get(), password.c_str(), -1) == 1) {
+      if (kLegacy == nullptr) Refuse("may need OpenSSL's legacy provider, which is missing");
       Refuse(
           "has the right password, but its contents do not decrypt. Its key may have a password of "
           "its own, which only Java can use: give both the same");

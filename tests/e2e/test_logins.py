@@ -213,7 +213,7 @@ session.timeout.ms=45000
     assert 'topic "t"' in subprocess.check_output(["kcat", "-F", file, "-L", "-m", "60"], text=True)
     with guarded(tmp_path, "--command-config", file) as watch:
         works(watch)
-        assert watch.api("status")["cluster"] == "127.0.0.1"
+        assert watch.api("status")["cluster_name"] == "127.0.0.1"
     shown = run("config", "check", "--command-config", file).stdout.partition(f"from {file}:\n")[2]
     taken = yaml.safe_load(shown.replace("#", ""))
     assert (taken["sasl.username"], taken["sasl.password"]) == ("odd", "<hidden>")
