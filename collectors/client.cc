@@ -266,8 +266,8 @@ std::optional<std::string> CheckConnection(const ConnectionOptions& options) {
 std::string KafkaLibraryVersion() { return rd_kafka_version_str(); }
 
 bool IsSecretProperty(std::string_view name) {
-  constexpr std::array kSigns = {"password", "secret",        "passphrase",       "key.pem",
-                                 "jaas",     "bearer.config", "bearer.extensions"};
+  constexpr std::array kSigns = {"password", "secret",        "passphrase",        "key.pem",
+                                 "jaas",     "bearer.config", "bearer.extensions", "kinit.cmd"};
   return std::ranges::any_of(kSigns,
                              [&](const char* sign) { return name.find(sign) != name.npos; });
 }

@@ -22,6 +22,11 @@ const RE2 kBearsOnLogin(
 // A line that has lost the backslash before it may be part of a secret, so only these are named.
 const RE2 kLooksLikeKey(R"([a-z]+(\.[a-z0-9_-]{1,20})+)");
 
+// Such a key is a piece of a JAAS line.
+const RE2 kJaasOption(
+    R"(username|password|scope|clientId|clientSecret|keyTab|principal|serviceName|)"
+    R"(aws[A-Z]\w{1,24}|extension_\w{1,24}|oauth(\.[a-z]+)+)");
+
 const Texts kRenamed = {
     {"ssl.truststore.location", "ssl.truststore.location"},
     {"ssl.truststore.password", "ssl.truststore.password"},
@@ -33,7 +38,7 @@ const Texts kRenamed = {
 
 // The -D options that a JVM would get from Kafka's scripts.
 Texts SystemPropertiesOf(const Texts& variables) {
-  static const RE2 kOption(R"((?:^|\s)["']?-D([^\s=]+)=(\S*))", RE2::Latin1);
+  static const RE2 kOption(R"((?:^|\s)["']?-D([^\s=]+)=(\S*(?:\s+[^\s"'-]\S*)*))", RE2::Latin1);
   Texts properties;
   if (variables.contains("HOME")) properties["user.home"] = variables.at("HOME");
   for (const char* variable : {"JAVA_TOOL_OPTIONS", "KAFKA_OPTS"}) {
@@ -71,8 +76,8 @@ class Translation {
     std::vector<std::string> tuning;
     for (const auto& [key, entry] : entries_) {
       if (RE2::FullMatch(key, kBearsOnLogin)) {
-        Translate(key, entry, providers_.Fill(entry));
-      } else if (key == "username" || key == "password") {
+        Translate(key, entry, Filled(entry));
+      } else if (RE2::FullMatch(key, kJaasOption)) {
         Refuse(entry, "stands on its own. Does the line before it lack a backslash?", false);
       } else if (RE2::FullMatch(key, kLooksLikeKey) && !key.starts_with("config.providers")) {
         tuning.push_back(key);
@@ -85,7 +90,7 @@ class Translation {
     if (!tuning.empty())
       config_.notes.push_back(Say("Not used from the command config: {}.", ListOf(tuning)));
     if (!unknown_.empty()) {
-      config_.notes.push_back(Say("{}: not used, since librdkafka has no such setting: {}.", path_,
+      config_.notes.push_back(Say("{}: not used, since they are not for librdkafka: {}.", path_,
                                   boost::join(unknown_, ", ")));
     }
     return std::move(out_);
@@ -98,6 +103,19 @@ class Translation {
   bool Has(const std::string& key) const { return given_.Has(key) || out_.values.Has(key); }
   void Refuse(const Value& where, std::string problem, bool certain) {
     out_.obstacles.push_back({.where = where, .problem = std::move(problem), .certain = certain});
+  }
+
+  // A secret that lagwatch's own settings give makes up for one that no provider does.
+  std::string Filled(const Value& entry) {
+    try {
+      return providers_.Fill(entry);
+    } catch (const ConfigError& error) {
+      const bool own_secret = given_.Has("sasl.password") || given_.Has("token_file") ||
+                              settings_.Has("sasl_password_file") || settings_.Has("kafka_files");
+      if (!given_.Has(entry.key) && !(own_secret && IsSecretProperty(entry.key))) throw;
+      config_.notes.push_back(Say("Left as it stands: {}.", error.what()));
+      return entry.text;
+    }
   }
 
   void Translate(const std::string& key, Value entry, const std::string& text) {
@@ -115,10 +133,10 @@ class Translation {
       TakeCiphers(entry);
     } else if (key == "sasl.oauthbearer.header.urlencode") {
       encode_credentials_ = entry.Bool();
-    } else if (kRenamed.contains(key)) {
-      values.Put(kRenamed.at(key), entry, text);
-    } else if (!IsJavasOwn(key, text)) {
-      values.Put(key, entry, text);
+    } else if (kRenamed.contains(key) || !IsJavasOwn(key, text)) {
+      if (RE2::FullMatch(text, R"(".*"|'.*')") && !IsSecretProperty(key) && key != "client.id")
+        entry.Fail("has quotes round it. In a properties file, they are part of the value");
+      values.Put(kRenamed.contains(key) ? kRenamed.at(key) : key, entry, text);
     } else if (RE2::FullMatch(key, kLooksLikeKey)) {
       unknown_.push_back(key);
     }
@@ -161,7 +179,7 @@ class Translation {
     };
     take("java.security.krb5.conf", "krb5_config");
     take("aws.region", "aws_default_region");
-    take("aws.profile", "aws_profile");
+    take("aws.profile", "aws_default_profile");
     // The JVM's trust store stands in for the system's.
     for (const std::string use : {"ssl", "https"}) {
       if (Has(use + ".truststore.location") || Has(use + ".ca.location") || Has(use + ".ca.pem"))
@@ -172,10 +190,16 @@ class Translation {
   }
 
   void FindJaasFile() {
+    constexpr std::array kCredentials = {"sasl.username",        "sasl.oauthbearer.client.id",
+                                         "token_file",           "sasl.oauthbearer.method",
+                                         "sasl.kerberos.keytab", "sasl.kerberos.kinit.cmd"};
+    if (given_.Has("aws_msk_iam")) return;
     const auto named = system_.find("java.security.auth.login.config");
-    const bool complete = Has("sasl.username") || Has("token_file") ||
-                          Has("sasl.kerberos.keytab") || Has("sasl.oauthbearer.method");
-    const bool sasl = given_.Has("security.protocol") ? given_.UsesSasl() : out_.values.UsesSasl();
+    const bool complete = std::ranges::any_of(kCredentials, [&](auto key) { return Has(key); });
+    // With no protocol, a broker's address may yet name one.
+    const bool sasl = given_.Has("security.protocol")        ? given_.UsesSasl()
+                      : out_.values.Has("security.protocol") ? out_.values.UsesSasl()
+                                                             : Has("sasl.mechanism");
     if (complete || !sasl || named == system_.end()) return;
     // A second equals sign tells Java to read no other file.
     std::string path = boost::trim_left_copy_if(named->second, boost::is_any_of("="));

@@ -58,8 +58,10 @@ std::vector<Value> SecretFiles(const Settings& settings) {
   std::vector<Value> files(named.begin(), named.end());
   if (settings.Has("sasl_password_file"))
     files.emplace_back(settings["sasl_password_file"]).key = "sasl.password";
-  for (Value& file : files)
+  for (Value& file : files) {
+    file.key = UsualSpelling(file.key);
     file.text = settings.files().Reopenable(file.Text(), file, kMostFileBytes);
+  }
   return files;
 }
 
@@ -88,7 +90,11 @@ CommandConfig Gather(const Settings& settings, Config& config) {
   for (const auto& [key, value] : given.all()) all.values.Put(key, value, value.text);
   for (const auto& [key, value] : std::map(all.values.all())) {
     if (key.ends_with(".pem")) all.values.Put(key, value, RewrapPem(value.text));
-    if (!RE2::FullMatch(key, kNamesFile) || value.text.empty()) continue;
+    if (!RE2::FullMatch(key, kNamesFile)) continue;
+    if (value.text.empty()) {
+      all.values.Take(key);  // As a template leaves it.
+      continue;
+    }
     const std::size_t most = key == "token_file" ? kMostFileBytes : ConfigFiles::kMostBundleBytes;
     all.values.Put(key, value, settings.files().Reopenable(value.text, value, most));
   }
@@ -107,15 +113,16 @@ void FillInProtocol(LoginValues& values) {
 }
 
 void NoteDoubts(const LoginValues& values, Config& config) {
-  static const RE2 kPlaceholder(R"(\$\{\w+\}|\{\{.*\}\}|<[\w -]+>)");
+  static const RE2 kPlaceholder(R"(\$\{.*\}|\{\{.*\}\}|<[\w -]+>|".*"|'.*')");
   std::vector<std::string> idle;
   for (const auto& [key, value] : values.all()) {
     const bool sasl = key.starts_with("sasl.") || key.starts_with("aws_") || key == "token_file";
     if ((sasl && !values.UsesSasl()) || (key.starts_with("ssl.") && !values.UsesTls())) {
       idle.push_back(key);
     } else if (RE2::FullMatch(value.text, kPlaceholder)) {
-      config.notes.push_back(Say("{}: {} looks like a placeholder, and is used as it stands.",
-                                 value.origin.Text(), key));
+      config.notes.push_back(
+          Say("{}: {} looks like a placeholder or has quotes, and is used as it stands.",
+              value.origin.Text(), key));
     }
   }
   if (idle.empty()) return;

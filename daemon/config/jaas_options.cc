@@ -91,9 +91,9 @@ std::vector<std::string> TranslateJaas(const JaasLogin& login, LoginValues& valu
   std::vector<std::string> unused;
   for (const auto& [name, text] : login.options) {
     std::string extension;
+    if (text.empty() || (name.ends_with(".grant.type") && text == "client_credentials")) continue;
     if (kNames.contains(name)) {
-      if (!text.empty() && !(name == "keyTab" && is("useKeyTab", "false")))
-        values.Put(kNames.at(name), where, text);
+      if (name != "keyTab" || !is("useKeyTab", "false")) values.Put(kNames.at(name), where, text);
     } else if (RE2::FullMatch(name, kExtension, &extension)) {
       Append(values, "sasl.oauthbearer.extensions", where, ',', extension + "=" + text);
     } else if (RE2::FullMatch(name, kOtherRequest)) {

@@ -15,18 +15,19 @@ namespace {
 constexpr std::size_t kMostOptions = 200;
 
 void SkipBlanks(absl::string_view& rest) {
-  static const RE2 kBlanks(R"((?s)(?:\s|//[^\n]*|/\*.*?\*/)+)", RE2::Latin1);
+  // A line from a web page may have no-break spaces.
+  static const RE2 kBlanks(R"((?s)(?:\s|\xC2\xA0|(?://|#)[^\n]*|/\*.*?\*/)+)", RE2::Latin1);
   RE2::Consume(&rest, kBlanks);
 }
 
 // Reads up to a semicolon, a brace or the end. Like kcat, it does not insist on the module, its
 // flag or the semicolon.
-JaasLogin ParseModule(absl::string_view& rest, const Value& where) {
+void ParseModule(absl::string_view& rest, JaasLogin& login) {
   static const RE2 kOption(
       R"re(([\w.$-]+)\s*=\s*(?:"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|([^\s;"']+)))re",
       RE2::Latin1);
   static const RE2 kWord(R"(([\w.$-]+)|,|\\)", RE2::Latin1);
-  JaasLogin login = {.where = where};
+  const Value& where = login.where;
   for (SkipBlanks(rest); !rest.empty() && rest[0] != ';' && rest[0] != '}'; SkipBlanks(rest)) {
     std::string name;
     std::array<std::string, 3> forms;
@@ -40,10 +41,9 @@ JaasLogin ParseModule(absl::string_view& rest, const Value& where) {
     } else {
       where.Fail(
           "is not of the form `Module required name=\"value\" ...;`. A quote may be left open, or "
-          "one inside a value may lack its backslash");
+          "one inside a value may lack its backslash, or a word may lack its quotes");
     }
   }
-  return login;
 }
 
 std::string Expand(const std::string& text, const std::map<std::string, std::string>& properties,
@@ -69,12 +69,15 @@ JaasLogin ParseJaasLine(const Value& line) {
   // As it stood in a shell script or in YAML.
   if (rest.size() > 1 && (rest[0] == '\'' || rest[0] == '"') && rest.back() == rest[0])
     rest = rest.substr(1, rest.size() - 2);
-  return ParseModule(rest, line);
+  JaasLogin login = {.where = line};
+  // Java refuses options after a semicolon that came too early. It is clear what they mean.
+  for (ParseModule(rest, login); !rest.empty(); ParseModule(rest, login)) rest.remove_prefix(1);
+  return login;
 }
 
 JaasLogin ParseJaasFile(const std::string& text, const std::string& path,
                         const std::map<std::string, std::string>& properties) {
-  static const RE2 kName(R"re("?([\w.$-]+)"?)re", RE2::Latin1);
+  static const RE2 kName(R"re("?([\w.$-]{1,200})"?)re", RE2::Latin1);
   static const RE2 kOpen("\\{");
   static const RE2 kEnd("[;}]");
   absl::string_view rest = text;
@@ -95,7 +98,8 @@ JaasLogin ParseJaasFile(const std::string& text, const std::string& path,
       if (!inside) where.Fail("is not a section such as `KafkaClient { ... };`");
       continue;
     }
-    JaasLogin login = ParseModule(rest, where);
+    JaasLogin login = {.where = where};
+    ParseModule(rest, login);
     if (where.path != "KafkaClient") continue;
     for (auto& [name, value] : login.options) value = Expand(value, properties, where);
     return login;

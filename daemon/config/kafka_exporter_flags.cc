@@ -73,6 +73,7 @@ class Translation {
                           {"log.format", "log_format"}});
     // Go takes an empty address for the usual port of the web.
     if (given_.contains("web.listen-address") && Of("web.listen-address").text.empty()) {
+      Note("--web.listen-address is empty, which means port 80, or 443 with TLS.");
       sources_.flags.push_back(
           Make("web.listen-address", "listen", On("server.tls.enabled") ? ":443" : ":80"));
     }

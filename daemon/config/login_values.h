@@ -13,6 +13,8 @@
 
 namespace lagwatch {
 
+std::string UsualSpelling(const std::string& key);
+
 class LoginValues {
  public:
   // Replaces an earlier value, under any of the key's spellings. A fault is blamed on `source`.

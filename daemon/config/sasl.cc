@@ -2,10 +2,12 @@
 #include <re2/re2.h>
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <filesystem>
 
 #include "daemon/config/connection.h"
 #include "daemon/http/tls.h"
 #include "daemon/log/log.h"
+#include "daemon/login/certificates.h"
 #include "daemon/login/kerberos.h"
 #include "daemon/login/msk_iam.h"
 #include "model/phrase.h"
@@ -113,6 +115,15 @@ class Sasl {
     values_.Take("enable.sasl.oauthbearer.unsecure.jwt");
   }
 
+  // librdkafka opens these only when it asks for a token.
+  void RequirePem(const std::string& key) const {
+    if (!values_.Has(key)) return;
+    RequireReadable(values_[key]);
+    if (!std::filesystem::is_directory(values_[key].text) &&
+        FormatOfStore(values_[key].text) != StoreFormat::kPem)
+      values_[key].Fail(Say("{} is not PEM", values_[key].text));
+  }
+
   void Oidc(const std::string& url) {
     const Value source = values_[values_.Has(url) ? url : "sasl.oauthbearer.method"];
     if (values_.Has(url) && RE2::PartialMatch(source.text, R"(^$|[\s"<{]|^(?i:file|ftp):)"))
@@ -125,11 +136,21 @@ class Sasl {
     values_.Take("enable.sasl.oauthbearer.unsecure.jwt");
     for (const auto& [key, value] : values_.all()) {
       if (key.starts_with("sasl.oauthbearer.") && key.ends_with(".file")) RequireReadable(value);
+      if (key.starts_with("sasl.oauthbearer.assertion.") &&
+          !values_.Has("sasl.oauthbearer.grant.type") &&
+          !values_.Has("sasl.oauthbearer.client.secret")) {
+        value.Fail(
+            "an assertion can be the grant (jwt-bearer), but cannot stand in for the client's "
+            "secret. "
+            "Have something else write tokens to a `token_file`");
+      }
     }
+    RequirePem("sasl.oauthbearer.assertion.private.key.file");
     if (!Lowercase(source.text).starts_with("https:")) return;
     ReadTrustStore("https", values_, config_);
     // With "probe" too, libcurl first opens the bundle of the place where it was built.
     if (values_.TextOf("https.ca.location") == "probe") values_.Take("https.ca.location");
+    RequirePem("https.ca.location");
     if (!values_.Has("https.ca.pem"))
       values_.PutIfAbsent("https.ca.location", source, http::SystemAuthorities());
   }
@@ -139,6 +160,7 @@ class Sasl {
     static const RE2 kRegion(R"(\.kafka(?:-[a-z]+)?\.([a-z]+(?:-[a-z]+)+-\d+)\.)");
     MskIamOptions options = {.region = values_.TextOf("aws_region"),
                              .profile = values_.TextOf("aws_profile"),
+                             .default_profile = values_.TextOf("aws_default_profile"),
                              .keys = {.id = values_.TextOf("aws_access_key_id"),
                                       .secret = values_.TextOf("aws_secret_access_key"),
                                       .session_token = values_.TextOf("aws_secret_session_token")},
@@ -157,6 +179,8 @@ class Sasl {
       Blamed().Fail(Say("MSK IAM: {}", error.what()));
     }
     values_.Take("sasl.oauthbearer.method");
+    if (!values_.UsesTls())
+      config_.notes.emplace_back("TLS is off, and MSK takes IAM only over TLS.");
     // MSK limits the rate of new connections that use IAM.
     values_.PutIfAbsent("reconnect.backoff.ms", Blamed(), "1000");
   }
@@ -175,15 +199,19 @@ class Sasl {
                            .principal = values_.TextOf("sasl.kerberos.principal")};
     if (values_.Has("krb5_config")) RequireReadable(values_["krb5_config"]);
     if (values_.Has("sasl.kerberos.kinit.cmd")) {
+      if (values_.Has(keytab)) RequireReadable(values_[keytab]);
       login.keytab.clear();
     } else if (!login.keytab.empty()) {
       CheckKeytab(login, values_.Has(keytab) ? values_[keytab] : Blamed());
     } else if (!values_.Has("sasl.mechanism") && values_.Has("sasl.username")) {
       Lacks("there is a user and no sasl.mechanism. Set it to PLAIN, SCRAM-SHA-256 or -512");
     } else if (values_.TextOf(relogin) != "0" && !HasKerberosTickets(login.cache)) {
-      Lacks(values_.Has("sasl.mechanism")
-                ? "GSSAPI needs sasl.kerberos.keytab, or tickets from kinit"
-                : "SASL needs sasl.mechanism. The default is GSSAPI, and there is no keytab");
+      const std::string problem = "GSSAPI needs sasl.kerberos.keytab, or tickets from kinit";
+      if (!values_.Has("sasl.mechanism"))
+        Lacks("SASL needs sasl.mechanism. The default is GSSAPI, and there is no keytab");
+      // Whoever names a cache or a krb5.conf may have something that is about to fill it.
+      if (login.cache.empty() && !values_.Has("krb5_config")) Lacks(problem);
+      config_.notes.push_back(problem + ", and there are none yet.");
     }
     if (!values_.Has("sasl.kerberos.kinit.cmd")) values_.Put(relogin, Blamed(), "0");
     connection().prepare = std::make_shared<std::function<void()>>([login] { UseKerberos(login); });

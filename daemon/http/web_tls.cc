@@ -179,6 +179,9 @@ void ParseServerTls(const Value& section, WebConfig& config) {
     }
   }
   Require(SSL_CTX_check_private_key(tls) == 1, section, "needs a cert_file and its key_file");
+  const long newest = SSL_CTX_get_max_proto_version(tls);
+  if (newest != 0 && newest < SSL_CTX_get_min_proto_version(tls))
+    section.Fail("min_version is above max_version");
   const bool asks = client_auth != kClientAuth.front();
   rule.verified = client_auth.find("Verify") != std::string_view::npos;
   if (has_authority ? !asks : rule.verified)

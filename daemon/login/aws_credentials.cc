@@ -85,8 +85,9 @@ AwsSource SourceOf(const std::string& name, aws_credentials_provider* made) {
 // One profile, as the config file and the credentials file have it together.
 class Profile {
  public:
-  explicit Profile(const std::string& named)
-      : name_(named.empty() ? AwsVariable("AWS_PROFILE", "default") : named) {
+  explicit Profile(const MskIamOptions& options)
+      : name_(options.profile.empty() ? options.default_profile : options.profile) {
+    if (name_.empty()) name_ = AwsVariable("AWS_PROFILE", "default");
     const auto read = [](auto path_of, aws_profile_source_type type) {
       const String path(path_of(AwsAllocator(), nullptr), aws_string_destroy);
       return Profiles(
@@ -168,7 +169,7 @@ std::optional<AwsSource> FromProfile(const Profile& profile) {
 // In the order of Amazon's own library for MSK.
 AwsSource FirstSource(const MskIamOptions& options) {
   if (!(options.keys.id + options.keys.secret).empty()) return Fixed("the JAAS line", options.keys);
-  const Profile profile(options.profile);
+  const Profile profile(options);
   if (!options.profile.empty()) {
     if (auto source = FromProfile(profile)) return *source;
   }
@@ -204,8 +205,8 @@ AwsSource FirstSource(const MskIamOptions& options) {
 
 }  // namespace
 
-std::string ConfiguredAwsRegion(const std::string& profile) {
-  return AwsVariable("AWS_REGION", AwsVariable("AWS_DEFAULT_REGION", Profile(profile)["region"]));
+std::string ConfiguredAwsRegion(const MskIamOptions& options) {
+  return AwsVariable("AWS_REGION", AwsVariable("AWS_DEFAULT_REGION", Profile(options)["region"]));
 }
 
 AwsSource FindAwsSource(const MskIamOptions& options) {

@@ -21,7 +21,7 @@ struct AwsSource {
 };
 
 // By AWS's variables and the profile. Empty if they name none.
-std::string ConfiguredAwsRegion(const std::string& profile);
+std::string ConfiguredAwsRegion(const MskIamOptions& options);
 
 // `options` has both regions. Throws std::runtime_error if no source is set up.
 AwsSource FindAwsSource(const MskIamOptions& options);

@@ -26,7 +26,11 @@ Library Open() {
   return {library, krb5_free_context};
 }
 
+// The libraries take these in no other way. Other threads may be reading the variables, so they are
+// touched only when a setting has changed.
 void SetVariable(const char* name, const std::string& value) {
+  const char* before = std::getenv(name);
+  if (value == (before != nullptr ? before : "")) return;
   value.empty() ? unsetenv(name) : setenv(name, value.c_str(), 1);
 }
 

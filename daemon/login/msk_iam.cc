@@ -125,7 +125,7 @@ MskIam OpenMskIam(MskIamOptions options) {
   HideSecret(AwsVariable("AWS_SECRET_ACCESS_KEY"));
   HideSecret(AwsVariable("AWS_SESSION_TOKEN"));
   HideSecret(AwsVariable("AWS_CONTAINER_AUTHORIZATION_TOKEN"));
-  if (options.region.empty()) options.region = ConfiguredAwsRegion(options.profile);
+  if (options.region.empty()) options.region = ConfiguredAwsRegion(options);
   if (options.region.empty()) {
     throw std::runtime_error(
         "no broker's name gives the region away, so set aws_region or AWS_REGION");

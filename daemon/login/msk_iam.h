@@ -20,6 +20,7 @@ struct AwsKeys {
 struct MskIamOptions {
   std::string region;
   std::string profile;
+  std::string default_profile;  // In place of AWS_PROFILE, so the variables' keys beat it.
   AwsKeys keys;
   std::string role_arn;  // To assume, with whichever credentials are found.
   std::string role_session_name;

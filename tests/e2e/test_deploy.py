@@ -60,6 +60,12 @@ def test_each_shard_has_a_service_that_is_not_scraped():
     assert not any(scraped <= x["metadata"]["labels"].items() for x in services)
 
 
+def test_irsa_adds_to_the_service_accounts_annotations_even_if_they_are_null():
+    values = ["--values", CHART / "ci/msk-values.yaml", "--set", "serviceAccount.annotations=null"]
+    account = by_kind(tool("helm", "template", CHART, *values))["ServiceAccount"]
+    assert list(account["metadata"]["annotations"]) == ["eks.amazonaws.com/role-arn"]
+
+
 def test_the_validation_can_fail(cluster):
     manifests = (ROOT / "deploy/kubernetes/sidecar.yaml").read_text()
     cluster.validate(manifests)

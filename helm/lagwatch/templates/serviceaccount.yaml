@@ -1,6 +1,6 @@
 {{- if .Values.serviceAccount.create }}
 {{- $metadata := include "lagwatch.metadata" (list . dict) | fromYaml }}
-{{- $annotations := deepCopy .Values.serviceAccount.annotations }}
+{{- $annotations := .Values.serviceAccount.annotations | default dict | deepCopy }}
 {{- with (.Values.sasl.aws).irsaRoleArn }}{{ $_ := set $annotations "eks.amazonaws.com/role-arn" . }}{{ end }}
 apiVersion: v1
 kind: ServiceAccount

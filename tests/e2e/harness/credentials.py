@@ -18,6 +18,9 @@ def openssl(*arguments: object, text: bytes = b"") -> bytes:
 
 
 class Authority:
+    key: Path
+    crt: Path
+
     def __init__(self, folder: Path, name: str, parent: "Authority | None" = None) -> None:
         self.folder, self.name = folder, name
         signer = ["-CA", parent.crt, "-CAkey", parent.key] if parent else []

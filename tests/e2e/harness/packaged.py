@@ -53,6 +53,7 @@ def image(folder: Path) -> Path:
     """With the Dockerfile's variables, and the tests' files. Staging it needs root."""
     root, shared = folder / "root", tempfile.gettempdir()
     subprocess.run([*STAGE, "image", ROOT / "build", root], check=True)
+    (root / "etc/hosts").write_text("127.0.0.1 localhost\n")  # As a container's runtime does.
     last_stage = (ROOT / "Dockerfile").read_text().rpartition("\nFROM ")[2]
     usual = re.findall(r"^ENV (\w+)=(\S+)", last_stage, re.MULTILINE)
     lines = [f'export {name}="${{{name}:-{value}}}"' for name, value in usual]

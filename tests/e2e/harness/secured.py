@@ -109,7 +109,7 @@ class Secured(ExitStack):
                 return 401, {"error": "invalid_client"}
             return 200, {"access_token": self.issuer.token(life), "expires_in": life}
 
-        return Endpoint(grant, authority and authority.server("idp"))
+        return Endpoint(grant, authority.server("idp") if authority else None)
 
     def kafkas_tool_logs_in(self, listener: str, file: Path, env: Mapping[str, str]) -> None:
         main = "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand"

@@ -106,6 +106,10 @@ TEST_F(Login, WhatIsSureToFailIsRefusedWithItsLineAndCause) {
       {kBearer + "sasl.oauthbearer.token.endpoint.url=file:///no", "/no cannot be read"},
       {strimzi + "oauth.audience=b;", "oauth.audience cannot be used"},
       {strimzi + "oauth.refresh.token=s3cret;", "oauth.refresh.token cannot be used"},
+      {kBearer + url + "sasl.oauthbearer.assertion.file=" + junk, "cannot stand in for the client"},
+      {kBearer + url + "https.ca.location=" + junk, "junk is not PEM"},
+      {kSasl + "sasl.kerberos.kinit.cmd=echo s3cret | kinit\nsasl.kerberos.keytab=/no",
+       "/no cannot be"},
       {kSasl + "sasl.kerberos.keytab=/no", "file:3: sasl.kerberos.keytab: /no is no keytab"},
       {kSasl + "sasl.kerberos.keytab=" + junk, "is no keytab"},
       {kTls + "ssl.ca.location=/no", "file:3: ssl.ca.location: /no cannot be read"},
@@ -135,7 +139,7 @@ TEST_F(Login, APasswordIsTheSameHoweverItsFileWasSaved) {
   for (const char c : start + "password=\"a \xE9=\\\\\\\\\";") utf16 += {c, '\0'};
   for (const std::string& text :
        {start + R"(password="a é=\\\\";)", start + "password=\"a \xE9=\\\\\\\\\";", utf16,
-        start + "\\\r\n\t" + R"(/* new */ password = 'a \u00e9\=\\\\' ;)" + "  \r\n",
+        start + "\\\r\n\t" + "\u00a0" + R"(/* new */ password = 'a \u00e9\=\\\\' ;)" + "  \r\n",
         kPlain +
             R"(sasl.jaas.config='a.PlainLoginModule required username="me" password="a é=\\\\";')",
         kPlain + "sasl.password=a é\\=\\\nsasl.username=me"}) {
@@ -156,7 +160,7 @@ eyJhbGciOi.s3cretPart
   EXPECT_EQ(config.collector.connection.properties.at("ssl.cipher.suites"),
             "ECDHE-RSA-AES128-GCM-SHA256");
   EXPECT_THAT(config.notes, testing::UnorderedElementsAre(
-                                HasSubstr("no such setting: sasl.mechansim, ssl.protocol."),
+                                HasSubstr("not for librdkafka: sasl.mechansim, ssl.protocol."),
                                 HasSubstr("JAAS options are not used: realm."),
                                 HasSubstr("sasl.password looks like a placeholder"),
                                 HasSubstr("not used: the login module com.acme.Login")));
@@ -164,11 +168,41 @@ eyJhbGciOi.s3cretPart
               Contains("Not used, since security.protocol is not set: sasl.username."));
 }
 
+TEST_F(Login, WhatALoginDoesNotNeedIsNoReasonToRefuseIt) {
+  sources.variables["KAFKA_OPTS"] =
+      "-Djava.security.auth.login.config=" + Write("jaas", "KafkaServer { a required; };");
+  const std::string oidc = kBearer + R"(sasl.oauthbearer.client.credentials.client.id=a
+sasl.oauthbearer.token.endpoint.url=http://login/token?client_secret=s3cret-in-url
+)";
+  sources.variables["LAGWATCH_KAFKA"] = "{ssl.ca.location: '', ssl.certificate.location: ''}";
+  sources.variables["LAGWATCH_KAFKA_FILES"] =
+      "sasl.oauthbearer.client.credentials.client.secret: " + Write("secret", "first");
+  const Config config = Load(oidc);
+  // A copy among the properties would outlast a change of the file.
+  EXPECT_FALSE(config.collector.connection.properties.contains("sasl.oauthbearer.client.secret"));
+  EXPECT_TRUE(config.collector.connection.secret_files.contains("sasl.oauthbearer.client.secret"));
+  EXPECT_THAT(PrintConfig(config), Not(HasSubstr("s3cret")));
+
+  const Config split = Load(oidc + R"(sasl.jaas.config=OAuthBearerLoginModule required; \
+  oauth.audience="" oauth.client.credentials.grant.type="client_credentials"; scope="k" # Ours.
+extension_pool="a";)");
+  EXPECT_EQ(split.collector.connection.properties.at("sasl.oauthbearer.scope"), "k");
+  EXPECT_THAT(split.notes, Contains(HasSubstr("extension_pool: not used: stands on its own")));
+
+  sources.variables.erase("LAGWATCH_KAFKA_FILES");
+  sources.variables["LAGWATCH_SASL_PASSWORD"] = "ours";
+  EXPECT_EQ(PropertiesOf(kPlain + R"(config.providers=v
+config.providers.v.class=a.Vault
+sasl.jaas.config=PlainLoginModule required username="me" password="${v:a:b}";)")
+                .at("sasl.password"),
+            "ours");
+}
+
 TEST_F(Login, ItPrintsWhatEachFileGaveAndNoSecret) {
-  const std::string jaas = Write("jaas",
+  const std::string jaas = Write("my jaas",
                                  "KafkaClient { PlainLoginModule required\n"
                                  "username=me password=tiny; };");
-  sources.variables["KAFKA_OPTS"] = "-Djava.security.auth.login.config==" + jaas;
+  sources.variables["KAFKA_OPTS"] = "-Djava.security.auth.login.config==" + jaas + " -Xmx1g";
   sources.variables["LAGWATCH_KAFKA"] = "{client.id: ours}";
   const Config config = Load(kPlain + "client.id=theirs");
   EXPECT_THAT(PrintConfig(config), testing::EndsWith("\n# Taken from " + folder + R"(file:
@@ -182,9 +216,12 @@ TEST_F(Login, ItPrintsWhatEachFileGaveAndNoSecret) {
 )"));
   EXPECT_THAT(config.notes, Contains(HasSubstr("file:4: client.id gives way to LAGWATCH_KAFKA")));
   EXPECT_THAT(config.files, Contains(jaas));
-  Write("jaas", "KafkaServer { PlainLoginModule required; };");
+  EXPECT_EQ(
+      PropertiesOf("bootstrap.servers=SASL_SSL://k\nsasl.mechanism=PLAIN").at("sasl.username"),
+      "me");
+  Write("my jaas", "KafkaServer { PlainLoginModule required; };");
   ExpectRefusals({{kPlain, "jaas: has no KafkaClient section"}});
-  Write("jaas", "// Ours.\nKafkaClient {\n PlainLoginModule required password=\"${p}\"; };");
+  Write("my jaas", "// Ours.\nKafkaClient {\n PlainLoginModule required password=\"${p}\"; };");
   ExpectRefusals({{kPlain, "jaas:3: KafkaClient: uses the Java property p"}});
 }
 
@@ -211,7 +248,7 @@ TEST_F(Login, ABrokersAddressMeansTheSameWhereverItIsGiven) {
     }
   }
   ExpectRefusals({{"bootstrap.servers=k:90920", "file:1: bootstrap.servers: not a broker's"},
-                  {"bootstrap.servers=\"k:9092\"", "not a broker's"},
+                  {"bootstrap.servers=\"k:9092\"", "has quotes round it"},
                   {"bootstrap.servers=a:1;b:2", "not a broker's"},
                   {"bootstrap.servers=SSL://", "it has no host"},
                   {"bootstrap.servers=me:s3cret@k:9092", "go in sasl_username"}});
@@ -232,6 +269,7 @@ TEST_F(Login, KafkaExportersAbsentAndEmptyValuesMeanWhatTheyDoThere) {
   EXPECT_EQ(config.listen.front().port, 80);
   EXPECT_EQ(config.page.constant_labels, (Labels{{"a", "4"}, {"b", "2"}}));
   EXPECT_THAT(config.notes, testing::UnorderedElementsAre(HasSubstr("excludes everything"),
+                                                          HasSubstr("means port 80"),
                                                           HasSubstr("no client certificate"),
                                                           HasSubstr("without --sasl.enabled")));
   refusal({"--tls.enabled", "--tls.cert-file", Write("crt", "")}, "--tls.key-file: is not given");
