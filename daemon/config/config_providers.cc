@@ -55,7 +55,7 @@ std::string ConfigProviders::Fill(const Value& entry) {
   static const RE2 kUsualName("env|file|dir|directory");
   std::string text;
   absl::string_view rest = entry.text;
-  const char* copied = rest.data();
+  absl::string_view uncopied = rest;
   absl::string_view whole;
   std::string provider;
   std::string path;
@@ -67,11 +67,11 @@ std::string ConfigProviders::Fill(const Value& entry) {
         entry.Fail(Say("uses the provider {}, which config.providers does not list", provider));
       continue;  // A password may look like a placeholder.
     }
-    text.append(copied, whole.data()).append(Provide(entry, provider, path, key));
-    copied = rest.data();
+    text.append(uncopied.begin(), whole.begin()).append(Provide(entry, provider, path, key));
+    uncopied = rest;
     if (text.size() > kMostFileBytes) entry.Fail(kFileTooLarge);
   }
-  return text.append(copied, entry.text.data() + entry.text.size());
+  return text.append(uncopied);
 }
 
 }  // namespace lagwatch

@@ -83,10 +83,10 @@ JaasLogin ParseJaasFile(const std::string& text, const std::string& path,
   absl::string_view rest = text;
   Value where = {.origin = Origin(path)};
   int line = 1;
-  const char* counted = rest.data();
+  const char* counted = rest.begin();
   bool inside = false;
   for (SkipBlanks(rest); !rest.empty(); SkipBlanks(rest)) {
-    line += static_cast<int>(std::count(std::exchange(counted, rest.data()), rest.data(), '\n'));
+    line += static_cast<int>(std::count(std::exchange(counted, rest.begin()), rest.begin(), '\n'));
     where.origin = where.origin.AtLine(line);
     inside = inside && rest[0] != '}';
     if (RE2::Consume(&rest, kEnd)) continue;

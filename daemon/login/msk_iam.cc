@@ -121,7 +121,8 @@ std::string SignMskToken(const AwsKeys& keys, const std::string& region, sys_sec
   return UrlSafeBase64(Say("https://{}{}&User-Agent=lagwatch", host, path));
 }
 
-MskIam OpenMskIam(MskIamOptions options) {
+MskIam OpenMskIam(const MskIamOptions& given) {
+  MskIamOptions options = given;
   HideSecret(AwsVariable("AWS_SECRET_ACCESS_KEY"));
   HideSecret(AwsVariable("AWS_SESSION_TOKEN"));
   HideSecret(AwsVariable("AWS_CONTAINER_AUTHORIZATION_TOKEN"));

@@ -35,7 +35,7 @@ struct MskIam {
 
 // Reads AWS's variables and files, and not the network. Throws std::runtime_error if there is no
 // region, or no place where credentials could be.
-MskIam OpenMskIam(MskIamOptions options);
+MskIam OpenMskIam(const MskIamOptions& given);
 
 std::string SignMskToken(const AwsKeys& keys, const std::string& region,
                          std::chrono::sys_seconds at);

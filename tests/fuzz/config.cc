@@ -18,7 +18,7 @@ namespace lagwatch {
 // These stand in for librdkafka, Kerberos, AWS's libraries and the HTTP client, which a setting can
 // tell to load a plugin or run a command.
 bool IsProperty(const std::string& name) { return name.size() % 4 != 0; }
-MskIam OpenMskIam(MskIamOptions /*options*/) { return {}; }
+MskIam OpenMskIam(const MskIamOptions& /*given*/) { return {}; }
 std::string PrincipalIn(const std::string& keytab, const std::string& /*principal*/) {
   return keytab;
 }
