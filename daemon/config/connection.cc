@@ -134,6 +134,16 @@ void NoteDoubts(const LoginValues& values, Config& config) {
 void ReadTls(LoginValues& values, Config& config) {
   ReadTrustStore("ssl", values, config);
   ReadKeyStore(values, config);
+  // librdkafka looks for the address in the certificate with its brackets on.
+  const bool checks_names =
+      Lowercase(values.TextOf("ssl.endpoint.identification.algorithm")) != "none" &&
+      !RE2::FullMatch(values.TextOf("enable.ssl.certificate.verification"), "(?i)f|false|0");
+  if (checks_names && RE2::FullMatch(values.TextOf("bootstrap.servers"), R"((\[[^,]*,?)+)")) {
+    values["bootstrap.servers"].Fail(
+        "a certificate cannot be checked against an IPv6 address here. Give a broker's name, or "
+        "set "
+        "ssl.endpoint.identification.algorithm=none");
+  }
   for (const auto& [key, value] : values.all()) {
     if (key.starts_with("ssl.") && RE2::FullMatch(key, kNamesFile) && value.text != "probe")
       RequireReadable(value);

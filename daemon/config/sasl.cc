@@ -130,7 +130,7 @@ class Sasl {
       source.Fail("is not an http:// or https:// URL");
     if (!obstacles_.empty() && !values_.Has("sasl.oauthbearer.client.id") &&
         !values_.Has("sasl.oauthbearer.grant.type")) {
-      Lacks("");
+      Lacks("the token endpoint needs sasl.oauthbearer.client.id");
     }
     values_.Put("sasl.oauthbearer.method", source, "oidc");
     values_.Take("enable.sasl.oauthbearer.unsecure.jwt");
@@ -141,8 +141,7 @@ class Sasl {
           !values_.Has("sasl.oauthbearer.client.secret")) {
         value.Fail(
             "an assertion can be the grant (jwt-bearer), but cannot stand in for the client's "
-            "secret. "
-            "Have something else write tokens to a `token_file`");
+            "secret. Have something else write tokens to a `token_file`");
       }
     }
     RequirePem("sasl.oauthbearer.assertion.private.key.file");

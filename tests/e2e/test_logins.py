@@ -28,6 +28,7 @@ from harness.system import ROOT, eventually, free_port
 PLAIN = f"{MODULES}.plain.PlainLoginModule required"
 BEARER = f"{MODULES}.oauthbearer.OAuthBearerLoginModule required"
 ALLOWED_URLS = "-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls="
+STRIMZI = "io.strimzi.kafka.oauth.client.JaasClientOauthLoginCallbackHandler"
 FILES = {}
 
 
@@ -127,8 +128,7 @@ def config_providers(login):
 def strimzis_oauth_options(login):
     login.env["OAUTH_CLIENT_SECRET"] = MARKER
     return "SASL", login.sasl("OAUTHBEARER") + (
-        "sasl.login.callback.handler.class="
-        "io.strimzi.kafka.oauth.client.JaasClientOauthLoginCallbackHandler\n"
+        f"sasl.login.callback.handler.class={STRIMZI}\n"
         f'sasl.jaas.config={BEARER} \\\n oauth.client.id="lagwatch" \\\n'
         f' oauth.token.endpoint.uri="{login.token_url()}/token" \\\n'
         f' oauth.ssl.truststore.location="{login.trust_store(login.secured.stranger.crt)}" \\\n'
@@ -155,6 +155,34 @@ def a_token_at_a_file_url(login):
     return "SASL", login.sasl("OAUTHBEARER") + (
         f"sasl.oauthbearer.token.endpoint.url={url}\nsasl.jaas.config={BEARER};\n"
         f"sasl.login.callback.handler.class={MODULES}.oauthbearer.OAuthBearerLoginCallbackHandler"
+    )
+
+
+@java_file
+def strimzis_fixed_access_token(login):
+    return "SASL", login.sasl("OAUTHBEARER") + (
+        f"sasl.login.callback.handler.class={STRIMZI}\n"
+        f'sasl.jaas.config={BEARER} oauth.access.token="{login.secured.issuer.token(600)}";'
+    )
+
+
+@java_file
+def an_assertion_as_the_grant(login):
+    issuer = login.secured.issuer
+    file = login.write("assertion", assertion := issuer.token(600))
+
+    def grant(_path, _headers, body):
+        right = assertion in body.decode() and "jwt-bearer" in body.decode()
+        return (200, {"access_token": issuer.token(60)}) if right else (401, {})
+
+    url = login.enter_context(Endpoint(grant)).url
+    allowed_files = ALLOWED_URLS.replace("urls", "files")
+    login.env["KAFKA_OPTS"] = f"{ALLOWED_URLS}{url} {allowed_files}{file}"
+    return "SASL", login.sasl("OAUTHBEARER") + (
+        f"sasl.oauthbearer.token.endpoint.url={url}\nsasl.jaas.config={BEARER};\n"
+        f"sasl.login.callback.handler.class={MODULES}.oauthbearer.OAuthBearerLoginCallbackHandler\n"
+        f"sasl.oauthbearer.jwt.retriever.class={MODULES}.oauthbearer.JwtBearerJwtRetriever\n"
+        f"sasl.oauthbearer.assertion.file={file}"
     )
 
 
@@ -198,6 +226,17 @@ def test_a_file_for_kafkas_own_tools_logs_in(secured, tmp_path, name):
         secured.kafkas_tool_logs_in(listener, file, login.env)
         with guarded(tmp_path, "--command-config", file, env=login.env) as watch:
             works(watch)
+
+
+def test_a_store_that_does_not_open_says_why(secured, tmp_path):
+    pem, store = secured.ca.issue("admin"), tmp_path / "user.p12"
+    openssl("pkcs12", "-export", "-legacy", "-in", pem, "-out", store, "-passout", f"pass:{MARKER}")
+    for use in ("ssl.keystore", "ssl.truststore"):
+        for password, cause in [(MARKER + "?", "has another password"), ("", "needs its password")]:
+            flags = [f"-X{use}.location={store}", f"-X{use}.password={password}"]
+            done = run("config", "check", "--brokers=SSL://127.0.0.1:1", *flags)
+            assert (done.returncode, f"{store} {cause}" in done.stderr) == (2, True)
+            assert MARKER not in done.stderr
 
 
 def test_a_file_for_kcat_logs_in_with_its_backslashes(secured, tmp_path):

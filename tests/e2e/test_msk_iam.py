@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import time
+from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -74,8 +75,10 @@ def outlasts_keys(aws, watch):
 def variables_with_kafka_exporters_flags(aws, folder):
     env = aws.issue(temporary=False).variables() | {"AWS_REGION": REGION}
     flags = ["--sasl.enabled", "--sasl.mechanism=awsiam", "--sasl.aws-region=", "--tls.enabled"]
-    with watching(aws, folder, env, *flags) as watch:
+    with watching(aws, folder, env, *flags, "-Xdebug=security,conf") as watch:
         works_until(watch, lambda: len({x["X-Amz-Date"] for _, x in aws.accepted()}) > 4)
+        # A token would hide the marker in its base64.
+        assert b64encode(b"https://kafka.e").decode() not in watch.output()
 
 
 @source

@@ -149,6 +149,13 @@ TEST_F(Login, APasswordIsTheSameHoweverItsFileWasSaved) {
             "😀${a:b}");
 }
 
+TEST_F(Login, KafkasUnsignedTokensAreLibrdkafkasToo) {
+  const Labels properties = PropertiesOf(kBearer + R"(sasl.jaas.config=OAuthBearerLoginModule \
+required unsecuredLoginStringClaim_sub="me" unsecuredLoginLifetimeSeconds=60;)");
+  EXPECT_EQ(properties.at("enable.sasl.oauthbearer.unsecure.jwt"), "true");
+  EXPECT_EQ(properties.at("sasl.oauthbearer.config"), "lifeSeconds=60 principal=me");
+}
+
 TEST_F(Login, WhatIsLeftOutIsNamed) {
   const Config config = Load(kPlain + R"(sasl.jaas.config=com.acme.Login required \
   username=me password="{{ SECRET }}" realm=x;
@@ -233,7 +240,7 @@ TEST_F(Login, ABrokersAddressMeansTheSameWhereverItIsGiven) {
                        {"k.example.:1", "k.example.:1"},
                        {":1", "localhost:1"},
                        {"[::1]", "[::1]:9092"},
-                       {"ssl://[fe80::1%eth0]:1", "[fe80::1%eth0]:1"},
+                       {"V6://[fe80::1%eth0]:1", "[fe80::1%eth0]:1"},
                        {"kafka+ssl://a:1,kafka+ssl://b:1", "a:1,b:1"}};
   for (const auto& [given, servers] : cases) {
     const std::string first = servers.substr(0, servers.find(','));
@@ -250,6 +257,7 @@ TEST_F(Login, ABrokersAddressMeansTheSameWhereverItIsGiven) {
   ExpectRefusals({{"bootstrap.servers=k:90920", "file:1: bootstrap.servers: not a broker's"},
                   {"bootstrap.servers=\"k:9092\"", "has quotes round it"},
                   {"bootstrap.servers=a:1;b:2", "not a broker's"},
+                  {"bootstrap.servers=SSL://[::1]:1,[::2]", "against an IPv6 address"},
                   {"bootstrap.servers=SSL://", "it has no host"},
                   {"bootstrap.servers=me:s3cret@k:9092", "go in sasl_username"}});
 }
