@@ -22,7 +22,7 @@ constexpr std::size_t kMostSecretFiles = 16;
 const RE2 kNamesFile(R"((ssl|https)\.(ca|certificate|key|keystore|truststore|crl)\.location|)"
                      R"(sasl\.kerberos\.keytab|sasl\.oauthbearer\..*\.file|token_file)");
 // Those of LoginValues that librdkafka does not have.
-const RE2 kOwnKey(R"([a-z0-9_]+|(ssl|https)\.truststore\..*)");
+const RE2 kOwnKey(R"((aws|krb5)_\w+|token_file|secret_token|(ssl|https)\.truststore\..*)");
 
 std::span<const Value> PropertiesIn(const Value& map, std::size_t most) {
   if (map.Map().size() > most) map.Fail(Say("has more than {} keys", most));

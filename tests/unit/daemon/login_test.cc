@@ -149,6 +149,12 @@ TEST_F(Login, APasswordIsTheSameHoweverItsFileWasSaved) {
             "😀${a:b}");
 }
 
+TEST_F(Login, EveryPropertyOfLibrdkafkasReachesItAndNoKeyOfOursDoes) {
+  EXPECT_EQ(Load("brokers: k\naws_region: a\nkafka: {debug: broker, log_level: 7}", "CONFIG")
+                .collector.connection.properties,
+            (Labels{{"bootstrap.servers", "k:9092"}, {"debug", "broker"}, {"log_level", "7"}}));
+}
+
 TEST_F(Login, KafkasUnsignedTokensAreLibrdkafkasToo) {
   const Labels properties = PropertiesOf(kBearer + R"(sasl.jaas.config=OAuthBearerLoginModule \
 required unsecuredLoginStringClaim_sub="me" unsecuredLoginLifetimeSeconds=60;)");
