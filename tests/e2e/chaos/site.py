@@ -56,6 +56,7 @@ class Site(ExitStack):
         flags = ["--brokers", self.kafka.address(LINK), "--alertmanager", self.front.url, *FAST]
         # A dead connection is given up after this long, which a short window does not scale.
         flags += ["-X", "socket.timeout.ms=10000", "-X", "api.version.request.timeout.ms=10000"]
+        flags += ["--state-dir", str(folder / "state")]  # For replaying a failure.
         self.watch = self.enter_context(
             Lagwatch(folder, *flags, env=self.clock.env, **self.log.options())
         )

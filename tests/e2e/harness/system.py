@@ -28,6 +28,8 @@ def claim_port(port: int) -> bool:
     try:
         claim.bind(f"\0lagwatch-test-port-{port}")
         with socket.socket() as probe:
+            # A child that another thread is just starting holds on to it for a moment.
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             probe.bind(("127.0.0.1", port))
     except OSError:
         claim.close()
