@@ -149,6 +149,9 @@ void PastSnapshots::FillTopics() {
       const Offset last = partition.ends->last();
       Reading end = partition.ends->At(now);
       if (!partition.recorded && end.offset < std::min(commit, last)) continue;
+      // With no commit, the first end stands for where the group began. One that is only a lower
+      // bound would make a burst from before the group look like records that it has not read.
+      if (!partition.present && partition.end.at == Time{} && end.at < now) continue;
       const Offset least = std::min(commit + partition.least_lag, last);
       if (least > std::max(end.offset, partition.end.offset)) end = {.offset = least, .at = now};
       partition.end = {.offset = std::max(end.offset, partition.end.offset),

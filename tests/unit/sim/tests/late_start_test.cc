@@ -60,6 +60,24 @@ TEST_F(StartingLate, FindsAGroupThatIsWhollyStuck) {
   EXPECT_THAT(late->firing().at(0).explanation.evidence, HasSubstr("30m"));
 }
 
+TEST(StartingAfterAGroupDid, ABurstFromBeforeItBeganAtTheEndIsNotItsBacklog) {
+  for (const GroupProtocol protocol : {GroupProtocol::kClassic, GroupProtocol::kShare}) {
+    for (Duration start = 45min; start < 48min; start += 40s) {
+      SCOPED_TRACE(testing::Message() << ToString(protocol) << " " << start.count());
+      Simulation sim;
+      std::vector<Snapshot> snapshots;
+      sim.tamper = [&](const Snapshot& snapshot) { snapshots.push_back(snapshot); };
+      SimTopic& topic = sim.Topic("orders", {.partitions = 2, .weights = {1, 0}});
+      topic.BurstAt(19min + 30s, 500);
+      sim.Run(20min).Group("billing", {.members = 1, .from_latest = true, .protocol = protocol});
+      EXPECT_THAT(sim.Run(50min), NeverAlerts());
+      RecordedPast past(snapshots);
+      LateStart late(snapshots, past, sim.options, sim.began() + start);
+      EXPECT_THAT(TagsOf(late.RunTo(20min).fired()), IsEmpty());
+    }
+  }
+}
+
 TEST_F(StartingLate, WithNoLookBackItIsStillLearning) {
   SimGroup& group = sim.Group("billing");
   sim.At(90min, [&] { group.stalled = true; });
