@@ -40,8 +40,10 @@ bool NobodyIsThere(const GroupView& view) {
 
 // Whether the last step was a tiny share of a backlog. That shows the group's speed only if the
 // backlog was there throughout the step: after an outage, a burst meets a commit from before it.
+// A step that was first seen after a hole in the readings may have been made at any time in it.
 bool WasFarFromTheEnd(const Cycle& cycle, const PartitionView& partition) {
   const CommitMemory& commit = *partition.memory;
+  if (StepSpansHole(commit)) return false;
   const Time began = cycle.now() - FromSeconds(commit.still_for + commit.gap) - cycle.Of(kMoment);
   const Offset backlog = ReadingAt(*partition.log, began).offset - commit.offset;
   return std::min(commit.floor, backlog) > kImpossibleSpeedUp * commit.step;

@@ -88,6 +88,8 @@ void RhythmLearner::FinishTopic(GroupTopicMemory& topic) {
   topic.rhythm_points = std::min(topic.rhythm_points + points, kKnownRhythmPoints);
 }
 
+bool StepSpansHole(const CommitMemory& commit) { return commit.carried == kUnseen; }
+
 std::optional<Duration> RhythmOf(const GroupTopicMemory& topic) {
   std::vector<float> gaps;
   gaps.reserve(topic.commits.size());

@@ -43,6 +43,9 @@ class RhythmLearner {
   StepLearner steps_;
 };
 
+// Whether there has been a hole in the readings since before its last step.
+bool StepSpansHole(const CommitMemory& commit);
+
 // The usual gap between commits on a topic: its median partition's.
 std::optional<Duration> RhythmOf(const GroupTopicMemory& topic);
 

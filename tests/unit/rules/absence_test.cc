@@ -78,6 +78,25 @@ TEST(Absence, CatchingUpAtOnceAfterAnOutageIsNoSkip) {
   }
 }
 
+// Its last step before the broker died is first seen after the producers' burst.
+TEST(Absence, CatchingUpAfterItsCoordinatorWasAwayIsNoSkip) {
+  for (Duration later = 1s; later < 20s; later += 2s) {
+    SCOPED_TRACE(later.count());
+    Simulation sim;
+    SimTopic& topic = sim.Topic("orders");
+    SimGroup& group = sim.Group("billing", {.speed = 1e6});
+    sim.Run(20min).tamper = HideGroups;
+    sim.Run(10s);
+    group.stalled = true;
+    topic.BurstAt(22min, 20'000);
+    sim.Run(3min).tamper = nullptr;
+    sim.Run(later);
+    group.stalled = false;
+    group.Rebalance();
+    ExpectNoSkipOrLoss(sim.Run(2min));
+  }
+}
+
 TEST(Absence, ACommitThatIsNowBeforeTheLogStartShows) {
   Simulation sim;
   sim.Topic("orders", {.retention = 10min});
