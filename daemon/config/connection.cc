@@ -141,8 +141,7 @@ void ReadTls(LoginValues& values, Config& config) {
   if (checks_names && RE2::FullMatch(values.TextOf("bootstrap.servers"), R"((\[[^,]*,?)+)")) {
     values["bootstrap.servers"].Fail(
         "a certificate cannot be checked against an IPv6 address here. Give a broker's name, or "
-        "set "
-        "ssl.endpoint.identification.algorithm=none");
+        "set ssl.endpoint.identification.algorithm=none");
   }
   for (const auto& [key, value] : values.all()) {
     if (key.starts_with("ssl.") && RE2::FullMatch(key, kNamesFile) && value.text != "probe")
