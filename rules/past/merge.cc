@@ -94,7 +94,15 @@ void MergeMembership(const MembershipState& live, Time from, MembershipState& st
   state.history.generation = recalled.generation;
   state.history.dropped_events = std::max(live.history.dropped_events, recalled.dropped_events);
   SetTimeline(state.history, std::move(timeline));
-  for (TrackedMember& tracked : state.members) tracked.member.unreadable = false;
+  for (TrackedMember& tracked : state.members) {
+    tracked.member.unreadable = false;
+    // In mid-rebalance, a member's record and its description differ by what it has yet to give
+    // up. The next poll must not take that for a step of the rebalance.
+    const auto seen = std::ranges::find(live.members, tracked.member.id,
+                                        [](const TrackedMember& one) { return one.member.id; });
+    if (seen != live.members.end() && IsRebalancing(live.state) && !seen->member.assignment.empty())
+      tracked.member.assignment = seen->member.assignment;
+  }
 }
 
 void MergeLife(const Cycle& cycle, const Life& live, Life& life) {

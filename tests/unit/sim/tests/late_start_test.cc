@@ -78,6 +78,28 @@ TEST(StartingAfterAGroupDid, ABurstFromBeforeItBeganAtTheEndIsNotItsBacklog) {
   }
 }
 
+TEST_F(StartingLate, FindsAnEndlessRebalanceWhenThePastComesBeforeTheTail) {
+  SimGroup& group = sim.Group(
+      "billing",
+      {.members = 1, .speed = 500, .protocol = GroupProtocol::kConsumer, .poll_timeout = 3h});
+  group.HangAt(9min, 0);
+  sim.At(10min, [&] { group.Start(1); });
+  StartAt(40min);
+  // A member is described without the partitions that it has yet to give up.
+  for (Snapshot& snapshot : snapshots) {
+    if (snapshot.at < sim.began() + 40min) continue;
+    Group& described = snapshot.groups.at(0);
+    described.tailed = snapshot.at > sim.began() + 40min + 30s;
+    std::vector<Member> members = described.members.Copy();
+    for (Member& member : members) {
+      for (TopicPartitions& topic : member.assignment) topic.partitions.resize(1);
+    }
+    described.members.Assign(std::move(members));
+  }
+  EXPECT_THAT(FiringAfter(1min), ElementsAre("critical KafkaConsumerRebalanceStuck:busy_member"));
+  EXPECT_GT(late->state.groups.at(0).membership.rebalancing_for, 29min);
+}
+
 TEST_F(StartingLate, WithNoLookBackItIsStillLearning) {
   SimGroup& group = sim.Group("billing");
   sim.At(90min, [&] { group.stalled = true; });
