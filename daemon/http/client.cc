@@ -8,6 +8,7 @@
 #include <set>
 
 #include "daemon/http/retry_after.h"
+#include "daemon/http/tls.h"
 #include "daemon/log/log.h"
 #include "daemon/yaml/value.h"
 #include "model/utf8.h"
@@ -35,10 +36,7 @@ std::string AuthorizationOf(const Url& url, const ClientOptions& options) {
       options.username.empty()
           ? url.username + ":" + url.password
           : options.username + ":" + SecretOf(options.password, options.password_file);
-  std::string encoded((pair.size() + 2) / 3 * 4, '\0');
-  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(encoded.data()),
-                  reinterpret_cast<const unsigned char*>(pair.data()),
-                  static_cast<int>(pair.size()));
+  const std::string encoded = Base64(pair);
   HideSecret(encoded);
   return "Basic " + encoded;
 }

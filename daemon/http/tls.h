@@ -1,10 +1,25 @@
-// What all of the process's TLS has in common, whichever library speaks it.
+// What the process's users of OpenSSL have in common, whichever library speaks TLS for them.
 #pragma once
 
+#include <openssl/bio.h>
+#include <openssl/x509.h>
+
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace lagwatch::http {
+
+using Bio = std::unique_ptr<BIO, decltype(&BIO_free)>;
+using Certificate = std::unique_ptr<X509, decltype(&X509_free)>;
+
+// For reading PEM. Without it, OpenSSL would ask the terminal for an encrypted block's password.
+inline int NoPassword(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*data*/) {
+  return -1;
+}
+
+std::string Base64(std::string_view bytes);
 
 // Makes OpenSSL accept what Java and Go do: any certificate in a trust store vouches for those
 // below it, root or not. Call it before the first handshake.

@@ -14,9 +14,6 @@
 namespace lagwatch::http {
 namespace {
 
-using Bio = std::unique_ptr<BIO, decltype(&BIO_free)>;
-using Certificate = std::unique_ptr<X509, decltype(&X509_free)>;
-
 constexpr Words<13> kKeys = {"cert_file",
                              "key_file",
                              "client_ca_file",
@@ -90,15 +87,13 @@ void LoadPem(const Value& item, SSL_CTX* tls, WebConfig& config) {
                BIO_free);
   const std::string problem = file ? "cannot load " + text : "is not PEM";
   Require(in != nullptr, item, problem);
-  // Without this, OpenSSL would ask the terminal for the password of an encrypted block.
-  const auto no_password = [](char*, int, int, void*) { return -1; };
   if (item.key.starts_with("key")) {
     const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> key(
-        PEM_read_bio_PrivateKey(in.get(), nullptr, no_password, nullptr), EVP_PKEY_free);
+        PEM_read_bio_PrivateKey(in.get(), nullptr, NoPassword, nullptr), EVP_PKEY_free);
     return Require(key && SSL_CTX_use_PrivateKey(tls, key.get()) == 1, item, problem);
   }
   int count = 0;
-  while (const Certificate one{PEM_read_bio_X509_AUX(in.get(), nullptr, no_password, nullptr),
+  while (const Certificate one{PEM_read_bio_X509_AUX(in.get(), nullptr, NoPassword, nullptr),
                                X509_free}) {
     const bool leaf = count++ == 0;
     const long added = item.key.starts_with("client_ca")

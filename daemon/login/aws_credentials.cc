@@ -128,7 +128,7 @@ AwsSource Fixed(const std::string& name, const AwsKeys& keys) {
 
 AwsSource WebIdentity(const AwsRole& role, const std::string& file) {
   if (role.arn.empty()) throw std::runtime_error("a web identity token needs AWS_ROLE_ARN");
-  ReadTextFile(file);
+  ReadTextFile(file);  // Throws now if it cannot be read.
   return {.name = Say("the web identity in {}, for {}", file, role.arn),
           .fetch = [role, file] { return AssumeRoleWithWebIdentity(role, file); }};
 }

@@ -9,7 +9,7 @@
 
 namespace lagwatch {
 
-// It also starts the libraries, so a process that does not use IAM pays nothing for them.
+// It also starts the libraries, so a process that does not use IAM never does.
 inline aws_allocator* AwsAllocator() {
   static aws_allocator* const kAllocator = [] {
     aws_auth_library_init(aws_default_allocator());

@@ -11,13 +11,14 @@
 #include <sstream>
 #include <vector>
 
+#include "daemon/http/tls.h"
 #include "model/phrase.h"
 
 namespace lagwatch {
 namespace {
 
-using Bio = std::unique_ptr<BIO, decltype(&BIO_free)>;
-using Certificate = std::unique_ptr<X509, decltype(&X509_free)>;
+using http::Bio;
+using http::Certificate;
 
 std::string TextIn(const Bio& memory) {
   std::string text(BIO_ctrl_pending(memory.get()), '\0');
@@ -52,10 +53,8 @@ std::string RewrapPem(std::string_view text) {
 
 std::string DescribePem(const std::string& pem) {
   const Bio in(BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free);
-  // Without this, OpenSSL would ask the terminal for the password of an encrypted block.
-  const auto no_password = [](char*, int, int, void*) { return -1; };
   std::vector<std::string> subjects;
-  while (const Certificate one{PEM_read_bio_X509(in.get(), nullptr, no_password, nullptr),
+  while (const Certificate one{PEM_read_bio_X509(in.get(), nullptr, http::NoPassword, nullptr),
                                X509_free}) {
     const Bio name(BIO_new(BIO_s_mem()), BIO_free);
     X509_NAME_print_ex(name.get(), X509_get_subject_name(one.get()), 0, XN_FLAG_RFC2253);

@@ -4,12 +4,12 @@
 #include <aws/auth/signing.h>
 #include <aws/auth/signing_result.h>
 #include <aws/http/request_response.h>
-#include <openssl/evp.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 #include <mutex>
 
+#include "daemon/http/tls.h"
 #include "daemon/log/log.h"
 #include "daemon/login/aws_credentials.h"
 #include "daemon/login/aws_runtime.h"
@@ -28,10 +28,7 @@ constexpr std::chrono::seconds kSignedFor = 15min;
 constexpr std::chrono::seconds kRenewAhead = 10min;
 
 std::string UrlSafeBase64(const std::string& bytes) {
-  std::string text((bytes.size() + 2) / 3 * 4, '\0');
-  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                  reinterpret_cast<const unsigned char*>(bytes.data()),
-                  static_cast<int>(bytes.size()));
+  std::string text = http::Base64(bytes);
   std::ranges::replace(text, '+', '-');
   std::ranges::replace(text, '/', '_');
   std::erase(text, '=');
