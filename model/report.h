@@ -36,7 +36,7 @@ enum class Verdict : std::uint8_t {
   kWarning,
   kPending,   // An alert is pending.
   kUnknown,   // Facts are missing.
-  kLearning,  // Records wait, and the group has not been watched long enough to judge that.
+  kLearning,  // It has not been watched long enough to judge what waits for it.
   kBehind,    // It is late, and no alert says so.
   kHealthy,
   kResting,  // Not running, and that is in order for now.

@@ -25,6 +25,12 @@ bool HasNoOwner(const GroupFacts& group, const PartitionFacts& partition) {
   return waited > margin && (partition.standing || settled || waited > group.cycle.Of(kStuckAfter));
 }
 
+bool IsUnassigned(const GroupFacts& group) {
+  return group.topics.empty() && !group.has_committed() && !group.owners_hidden &&
+         std::ranges::all_of(group.memory.owners,
+                             [](const Member& member) { return member.assignment.empty(); });
+}
+
 Assessment AssessPartition(const GroupFacts& group, const TopicFacts& topic,
                            const PartitionFacts& partition) {
   const Cycle& cycle = group.cycle;
@@ -122,6 +128,11 @@ Assessment Assess(const GroupFacts& group) {
   if (!group.running() && worst.ground != Ground::kPastEnd &&
       (life.idle_for >= group.cycle.Of(kRestingAfter) || !life.alive || !group.has_committed())) {
     return {Verdict::kResting, waiting ? Ground::kAwaited : Ground::kAtRest};
+  }
+  // Kafka takes some seconds to give a new group's members their partitions.
+  if (IsUnassigned(group)) {
+    const bool joining = life.ran_for < group.cycle.Of(kLateMargin);
+    return {joining ? Verdict::kLearning : Verdict::kHealthy, Ground::kUnassigned};
   }
   if (records) {
     return {life.ran_for < group.patience ? Verdict::kLearning : Verdict::kUnknown,

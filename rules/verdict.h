@@ -21,6 +21,7 @@ enum class Ground : std::uint8_t {
   kNeverCommitted,
   kAwaited,
   kAtRest,
+  kUnassigned,
   kNoRhythm,
   kStanding,
   kOpenTransaction,

@@ -55,6 +55,8 @@ std::string Explain(const GroupFacts& group, const Assessment& assessment) {
       return "It is not running, and records wait for its return.";
     case Ground::kAtRest:
       return "It is not running, and nothing waits.";
+    case Ground::kUnassigned:
+      return "Its members have been given no partition.";
     case Ground::kNoRhythm:
       return Say("Records wait, and it is not known yet how often it {}.",
                  group.kind().shares ? "acknowledges them" : "commits");

@@ -83,6 +83,20 @@ TEST(EmptyAssignment, ATopicWhoseCommitsMoveIsNotTakenForAbandoned) {
   EXPECT_THAT(sim.Run(2h), FirstAlert(kPartitionStuck, Within(1h, 1h + 12min + 30s)));
 }
 
+TEST(EmptyAssignment, ANewGroupIsNotHealthyWhileItsPartitionsMayStillCome) {
+  for (const bool unreadable : {false, true}) {
+    Simulation sim;
+    sim.Topic("orders");
+    sim.Group("billing");
+    sim.tamper = [hide = HideAssignments(3, unreadable)](Snapshot& snapshot) {
+      hide(snapshot);
+      for (Group& group : snapshot.groups) group.commits = {};
+    };
+    EXPECT_THAT(sim.Run(40s), HasVerdict(unreadable ? Verdict::kHealthy : Verdict::kLearning));
+    EXPECT_THAT(sim.Run(1min), HasVerdict(Verdict::kHealthy));
+  }
+}
+
 TEST(LateFacts, AreNoLatenessOfTheGroups) {
   for (const auto& [commits, ends] : kPaces) {
     SCOPED_TRACE(testing::Message() << commits << " " << ends);
