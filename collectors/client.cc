@@ -3,8 +3,6 @@
 #include <array>
 #include <chrono>
 #include <cstring>
-#include <fstream>
-#include <sstream>
 #include <stdexcept>
 
 #include "collectors/collector.h"
@@ -95,10 +93,8 @@ Credentials LoadCredentials(const ConnectionOptions& options) {
       .properties = options.properties, .tokens = options.tokens, .prepare = options.prepare};
   for (const auto& [name, path] : options.secret_files)
     credentials.properties[name] = options.read_secret(path);
-  std::string contents;
   for (const std::string& path : options.watched_files)
-    contents += (std::ostringstream() << std::ifstream(path, std::ios::binary).rdbuf()).str();
-  credentials.files_digest = std::hash<std::string>()(contents);
+    credentials.file_digests.push_back(options.digest_file(path));
   return credentials;
 }
 

@@ -39,7 +39,7 @@ struct Credentials {
   Properties properties;
   std::shared_ptr<TokenSource> tokens;
   std::shared_ptr<const std::function<void()>> prepare;
-  std::size_t files_digest = 0;
+  std::vector<std::size_t> file_digests;
 
   bool operator==(const Credentials&) const = default;
 };

@@ -30,8 +30,9 @@ class TokenSource {
 
 struct ConnectionOptions {
   std::map<std::string, std::string> properties;  // librdkafka's, `bootstrap.servers` among them.
-  // Those that a client opens only as it is made, so a change takes a new client.
+  // Those that a client opens only as it is made, so a change in a digest takes a new client.
   std::vector<std::string> watched_files;
+  std::size_t (*digest_file)(const std::string& path) = nullptr;
   // Properties whose value is in a file, such as {"sasl.password", "/run/secrets/kafka"}. Each is
   // read in every cycle, by `read_secret`, which throws std::runtime_error.
   std::map<std::string, std::string> secret_files;

@@ -205,6 +205,7 @@ std::string ReadConnection(const Settings& settings, bool needs_brokers, Config&
     if (RE2::FullMatch(key, kNamesFile) && !for_tokens)
       connection.watched_files.push_back(value.text);
   }
+  connection.digest_file = ConfigFiles::Digest;
   connection.read_secret = ReadSecretFile;
   for (const Value& file : secret_files) {
     connection.secret_files[file.key] = file.text;
