@@ -1,13 +1,12 @@
 #include "daemon/alertmanager/inquiry.h"
 
-#include <absl/strings/str_replace.h>
-
 #include <charconv>
 #include <nlohmann/json.hpp>
 #include <ranges>
 
 #include "daemon/clock.h"
 #include "daemon/log/log.h"
+#include "daemon/metrics/text_writer.h"
 #include "model/phrase.h"
 
 namespace lagwatch::alertmanager {
@@ -47,9 +46,7 @@ FoundAlert AlertOf(const Json& alert, Duration shift) {
 }
 
 std::string MatcherOf(std::string_view cluster) {
-  const std::string escaped = absl::StrReplaceAll(
-      RepairUtf8(cluster), {{R"(")", R"(\")"}, {R"(\)", R"(\\)"}, {"\n", R"(\n)"}});
-  return "kafka_cluster=\"" + escaped + '"';
+  return "kafka_cluster=\"" + metrics::EscapeLabelValue(RepairUtf8(cluster)) + '"';
 }
 
 // What its replicas have between them. Absent if none answers, though one yet may.

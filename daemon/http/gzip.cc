@@ -3,6 +3,8 @@
 #include <zlib-ng.h>
 
 #include <array>
+#include <boost/endian/buffers.hpp>
+#include <boost/endian/conversion.hpp>
 #include <new>
 #include <utility>
 
@@ -74,7 +76,8 @@ std::string GzipWriter::Finish() {
   Deflate("", Z_FINISH);
   Close();
   for (const std::size_t field : {std::size_t{closed_.crc}, closed_.text_size}) {
-    for (const unsigned shift : {0U, 8U, 16U, 24U}) out_ += static_cast<char>(field >> shift);
+    const boost::endian::little_uint32_buf_t word(static_cast<std::uint32_t>(field));
+    out_.append(word.data(), word.data() + sizeof(word));
   }
   if (out_.capacity() > out_.size() + (out_.size() / 4)) out_.shrink_to_fit();
   return std::move(out_);
@@ -88,9 +91,8 @@ GzipReader::GzipReader(std::string_view gzip)
   if (zng_inflateInit2(stream_.get(), kGzipWindow) != Z_OK) throw std::bad_alloc();
   stream_->next_in = reinterpret_cast<const std::uint8_t*>(gzip.data());
   stream_->avail_in = static_cast<std::uint32_t>(gzip.size());
-  // gzip ends with the text's size, in four bytes with the lowest first.
-  for (std::size_t i = 1; i <= 4; ++i)
-    size_ = (size_ << 8U) | static_cast<std::uint8_t>(gzip.at(gzip.size() - i));
+  // gzip ends with the text's size.
+  size_ = boost::endian::load_little_u32(stream_->next_in + gzip.size() - sizeof(std::uint32_t));
 }
 
 std::string_view GzipReader::Next() {

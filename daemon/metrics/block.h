@@ -36,13 +36,7 @@ class Block {
 
  private:
   // As wide as it takes to leave no padding in an Item, whose bytes are hashed.
-  enum Kind : std::int32_t {
-    kText,
-    kPrefix,
-    kInteger,
-    kReal,
-    kOfPartition
-  };  // NOLINT(*-enum-size)
+  enum Kind : std::int32_t { kText, kPrefix, kInteger, kReal, kOfPartition };
   struct Item {
     std::int64_t value = 0;  // A real number's bits, or the length of the next part of `texts_`.
     PartitionId partition = 0;

@@ -1,5 +1,7 @@
 #include "daemon/metrics/text_writer.h"
 
+#include <absl/strings/str_replace.h>
+
 #include <algorithm>
 
 #include "model/phrase.h"
@@ -18,6 +20,10 @@ bool IsPlain(unsigned char c) { return c < 0x80 && c != '\\' && c != '"' && c !=
 
 }  // namespace
 
+std::string EscapeLabelValue(std::string_view text) {
+  return absl::StrReplaceAll(text, {{R"(")", R"(\")"}, {R"(\)", R"(\\)"}, {"\n", R"(\n)"}});
+}
+
 void TextWriter::Family(Metric metric) {
   spec_ = &SpecOf(metric);
   has_header_ = false;
@@ -26,25 +32,16 @@ void TextWriter::Family(Metric metric) {
 
 void TextWriter::AddLabel(std::string_view name, std::string_view value) {
   prefix_ += prefix_.ends_with('"') ? ',' : '{';
-  prefix_.append(name).append("=\"");
-  if (std::ranges::all_of(value, IsPlain)) {
-    prefix_ += value;
-  } else {
-    for (const char c : value) {
-      if (c == '\\' || c == '"' || c == '\n') prefix_ += '\\';
-      prefix_ += c == '\n' ? 'n' : c;
-    }
-  }
-  prefix_ += '"';
+  prefix_.append(name).append("=\"").append(value) += '"';
 }
 
 void TextWriter::Select(const Labels& labels) {
   prefix_ = spec_->name;
   has_prefix_ = false;
   if (IsKafkaExporters(spec_->metric)) {
-    for (const auto& [name, value] : constant_labels_) AddLabel(name, value);
+    for (const auto& [name, value] : constant_labels_) AddLabel(name, EscapeLabelValue(value));
   }
-  for (const auto& [name, value] : labels) AddLabel(name, value);
+  for (const auto& [name, value] : labels) AddLabel(name, EscapeLabelValue(value));
 }
 
 void TextWriter::Select(std::initializer_list<std::string_view> values) {
@@ -54,7 +51,7 @@ void TextWriter::Select(std::initializer_list<std::string_view> values) {
     if (std::ranges::all_of(value, IsPlain)) {
       AddLabel(*name++, value);
     } else {
-      AddLabel(*name++, RepairUtf8(value));
+      AddLabel(*name++, EscapeLabelValue(RepairUtf8(value)));
     }
   }
 }

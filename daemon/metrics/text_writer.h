@@ -17,6 +17,9 @@ namespace lagwatch::metrics {
 
 using BlockSink = std::function<void(const Block&)>;
 
+// For between the quotes of a label, or of a matcher.
+std::string EscapeLabelValue(std::string_view text);
+
 class TextWriter {
  public:
   // `constant_labels` go on kafka_exporter's families.
@@ -45,7 +48,7 @@ class TextWriter {
   std::int64_t series() const { return series_; }
 
  private:
-  void AddLabel(std::string_view name, std::string_view value);
+  void AddLabel(std::string_view name, std::string_view value);  // Already escaped.
   void AddPrefix();
 
   Block& Next() {
