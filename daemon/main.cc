@@ -1,5 +1,4 @@
 // The command line.
-#include <malloc.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -13,6 +12,7 @@
 #include "daemon/config/salvage.h"
 #include "daemon/log/log.h"
 #include "daemon/replay/replay.h"
+#include "daemon/serve/allocator.h"
 #include "daemon/serve/serve.h"
 #include "daemon/version.h"
 #include "model/phrase.h"
@@ -232,10 +232,7 @@ int Run(const std::vector<std::string>& arguments) {
 }  // namespace lagwatch
 
 int main(int argc, char** argv) {
-  // librdkafka has a thread for each broker, and glibc would keep a heap for each thread.
-  mallopt(M_ARENA_MAX, 2);
-  // Left to itself, glibc raises this to the largest buffer yet, and then keeps such buffers' room.
-  mallopt(M_MMAP_THRESHOLD, 512 << 10);
+  lagwatch::ConfigureAllocator();
   const int status = lagwatch::Run({argv + 1, argv + argc});
   lagwatch::FlushLog();
   std::cout.flush();

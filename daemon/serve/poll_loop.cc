@@ -1,8 +1,7 @@
 #include "daemon/serve/poll_loop.h"
 
-#include <malloc.h>
-
 #include "daemon/poll.h"
+#include "daemon/serve/allocator.h"
 #include "model/phrase.h"
 #include "rules/engine.h"
 
@@ -86,23 +85,14 @@ void CountJournal(const JournalStats& stats, metrics::OwnMetrics& own) {
   own.Set(kJournalDropped, static_cast<double>(stats.dropped_snapshots));
 }
 
-// glibc keeps what a start or a burst has freed, and it would count as the pod's memory for good.
-// What is given back costs page faults in the next poll, which add up only on a large cluster.
-void ReturnFreeMemory(const Snapshot& snapshot, std::int64_t polls) {
-  constexpr std::size_t kFewGroups = 100;
-  constexpr int kPollsApart = 30;
-  const bool starting = snapshot.look_back.state == LookBackState::kReading;
-  if (starting || snapshot.groups.size() <= kFewGroups || polls % kPollsApart == 0) malloc_trim(0);
-}
-
 }  // namespace
 
-void PublishEmptyPage(Showcase& showcase, metrics::OwnMetrics& own) {
-  showcase.Publish(nullptr, {.kafka_families = false}, own.Render());
+void PublishEmptyPage(Responder& responder, metrics::OwnMetrics& own) {
+  responder.Publish(nullptr, {.kafka_families = false}, own.Render());
 }
 
-PollLoop::PollLoop(Config config, Showcase& showcase, std::shared_ptr<metrics::OwnMetrics> own)
-    : showcase_(showcase), own_(std::move(own)), notifier_(own_) {
+PollLoop::PollLoop(Config config, Responder& responder, std::shared_ptr<metrics::OwnMetrics> own)
+    : responder_(responder), own_(std::move(own)), notifier_(own_) {
   if (!config.state_dir.empty()) {
     journal_.emplace(JournalOptions{.folder = config.state_dir,
                                     .max_age = config.state_max_age,
@@ -174,7 +164,7 @@ bool PollLoop::Stop(Duration patience) {
 
 std::shared_ptr<const Publication> PollLoop::Judge(Snapshot snapshot) {
   const RuleOptions& rules = config_.rules;
-  showcase_.Withdraw();
+  responder_.Withdraw();
   snapshot.active_alerts = notifier_.TakeActive();
   auto publication = std::make_shared<Publication>(
       Publication{.snapshot = std::move(snapshot),
@@ -193,8 +183,8 @@ std::shared_ptr<const Publication> PollLoop::Judge(Snapshot snapshot) {
   publication->report = Evaluate(state_, publication->snapshot, rules);
   // The next pasts are being read already.
   publication->snapshot.look_back = {.state = publication->snapshot.look_back.state};
-  if (journal_) showcase_.incidents().Adopt(journal_->TakeFoundIncidents());
-  showcase_.incidents().Follow(*publication, rules);
+  if (journal_) responder_.incidents().Adopt(journal_->TakeFoundIncidents());
+  responder_.incidents().Follow(*publication, rules);
   SaveIncidents();
   LogChanges(publication->report);
   notifier_.Publish(*publication);
@@ -204,7 +194,7 @@ std::shared_ptr<const Publication> PollLoop::Judge(Snapshot snapshot) {
 void PollLoop::SaveIncidents() {
   IncidentBudget budget = {.max_bytes = config_.incidents_max_size};
   if (TrustsClock(runs_, clock_())) budget.max_age = config_.incidents_max_age;
-  std::optional<IncidentFiles> files = showcase_.incidents().Settle(budget, WallNow());
+  std::optional<IncidentFiles> files = responder_.incidents().Settle(budget, WallNow());
   if (files && journal_) journal_->KeepIncidents(std::move(*files));
 }
 
@@ -212,7 +202,7 @@ void PollLoop::Publish(std::shared_ptr<const Publication> publication) {
   CountCollector(*collector_, *own_);
   if (journal_) CountJournal(journal_->stats(), *own_);
   own_->Set(kLastPoll, UnixSeconds(WallNow()));
-  showcase_.Publish(std::move(publication), config_.page, own_->Render());
+  responder_.Publish(std::move(publication), config_.page, own_->Render());
 }
 
 void PollLoop::Run() {
@@ -224,7 +214,7 @@ void PollLoop::Run() {
     std::optional<Config> config = std::exchange(next_config_, std::nullopt);
     lock.unlock();
     if (config) Apply(std::move(*config));
-    showcase_.ExpectWithin((6 * config_.rules.interval) + 30s);
+    responder_.ExpectWithin((6 * config_.rules.interval) + 30s);
     began = std::chrono::steady_clock::now();
     return true;
   };
@@ -240,7 +230,7 @@ void PollLoop::Run() {
   Poll(*collector_, WantedAtStart(state_, clock_(), config_.rules.window), config_.rules.interval,
        await, take, [&] { own_->Add(kPollOverruns, 1); });
   if (!journal_) return;
-  showcase_.incidents().SaveOpen();
+  responder_.incidents().SaveOpen();
   SaveIncidents();
   journal_->Flush();
 }

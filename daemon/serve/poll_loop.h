@@ -11,7 +11,7 @@
 #include "collectors/collector.h"
 #include "daemon/clock.h"
 #include "daemon/config/config.h"
-#include "daemon/serve/showcase.h"
+#include "daemon/serve/responder.h"
 #include "daemon/steady_condition.h"
 #include "journal/journal.h"
 
@@ -20,7 +20,7 @@ namespace lagwatch {
 class PollLoop {
  public:
   // Restores the journal, if there is one, and starts. Throws JournalError, except in a sidecar.
-  PollLoop(Config config, Showcase& showcase, std::shared_ptr<metrics::OwnMetrics> own);
+  PollLoop(Config config, Responder& responder, std::shared_ptr<metrics::OwnMetrics> own);
 
   // Takes effect before the next cycle. History and alerts are kept.
   void Reconfigure(Config config);
@@ -36,7 +36,7 @@ class PollLoop {
   void Publish(std::shared_ptr<const Publication> publication);
 
   Config config_;
-  Showcase& showcase_;
+  Responder& responder_;
   std::shared_ptr<metrics::OwnMetrics> own_;
   std::optional<Journal> journal_;
   RuleState state_;
@@ -53,6 +53,6 @@ class PollLoop {
 };
 
 // The metrics page for when no cycle has ended.
-void PublishEmptyPage(Showcase& showcase, metrics::OwnMetrics& own);
+void PublishEmptyPage(Responder& responder, metrics::OwnMetrics& own);
 
 }  // namespace lagwatch

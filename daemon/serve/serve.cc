@@ -22,7 +22,7 @@ std::size_t DigestOf(const std::vector<std::string>& files) {
 class Daemon {
  public:
   Daemon(const ConfigSources& sources, const BuildInfo& build)
-      : sources_(sources), build_(build), showcase_(build.version) {
+      : sources_(sources), build_(build), responder_(build.version) {
     own_->Set(kBuildInfo, 1, {build.version, build.revision, __VERSION__, KafkaLibraryVersion()});
     if (const auto file = OutsideFile(sources, "config")) files_.push_back(file->Text());
   }
@@ -48,7 +48,7 @@ class Daemon {
                loop_ ? "The new config is bad, so the old one stays."
                      : "The config is bad. Nothing is watched until it is put right.",
                {{"error", problem}});
-    showcase_.SetConfigError(problem);
+    responder_.SetConfigError(problem);
     own_->Set(kConfigReloadSuccessful, 0);
     if (!loop_) StayUp();
   }
@@ -75,11 +75,11 @@ class Daemon {
       server_.reset();
     const http::ServerOptions options = {
         .listen = addresses,
-        .probes = Showcase::Probes(),
-        .is_scrape = [this](std::string_view target) { return showcase_.IsScrape(target); },
+        .probes = Responder::Probes(),
+        .is_scrape = [this](std::string_view target) { return responder_.IsScrape(target); },
         .on_dropped = [this] { own_->Add(kHttpDropped, 1); }};
     server_ = std::make_unique<http::Server>(
-        options, web, [this](std::string_view target) { return showcase_.Answer(target); });
+        options, web, [this](std::string_view target) { return responder_.Answer(target); });
     listen_ = addresses;
     for (const http::HostPort& address : server_->addresses()) {
       Log(LogSeverity::kInfo, "Listening.",
@@ -110,7 +110,7 @@ class Daemon {
     config.page.version = build_.version;
     config.page.revision = build_.revision;
     if (std::exchange(files_, config.files) != files_) digest_ = DigestOf(files_);
-    showcase_.SetPaths(config.metrics_path, config.path_prefix);
+    responder_.SetPaths(config.metrics_path, config.path_prefix);
     if (server_) server_->Reconfigure(config.web);
     if (loop_) {
       if (config.listen != listen_ || config.state_dir != state_dir_) {
@@ -119,20 +119,20 @@ class Daemon {
       loop_->Reconfigure(std::move(config));
       Log(LogSeverity::kInfo, "Reloaded the config.");
     } else {
-      PublishEmptyPage(showcase_, *own_);
+      PublishEmptyPage(responder_, *own_);
       if (!server_ || config.listen != listen_) Listen(config.listen, config.web);
       state_dir_ = config.state_dir;
       own_->Set(kConfigReloadSuccessful, 1);
-      loop_.emplace(std::move(config), showcase_, own_);
+      loop_.emplace(std::move(config), responder_, own_);
     }
-    showcase_.SetConfigError(std::nullopt);
+    responder_.SetConfigError(std::nullopt);
     own_->Set(kConfigReloadSuccessful, 1);
     own_->Set(kConfigReloadTimestamp, UnixSeconds(WallNow()));
   }
 
   // A sidecar that exits takes its application's pod out of service.
   void StayUp() {
-    PublishEmptyPage(showcase_, *own_);
+    PublishEmptyPage(responder_, *own_);
     if (server_) return;
     for (const http::HostPort& address : FallbackAddresses(sources_)) {
       try {
@@ -146,7 +146,7 @@ class Daemon {
   const ConfigSources& sources_;
   const BuildInfo& build_;
   std::shared_ptr<metrics::OwnMetrics> own_ = std::make_shared<metrics::OwnMetrics>();
-  Showcase showcase_;
+  Responder responder_;
   std::unique_ptr<http::Server> server_;
   std::optional<PollLoop> loop_;
   std::vector<http::HostPort> listen_;

@@ -3,7 +3,7 @@
 #include <prometheus/text_serializer.h>
 
 #include "daemon/clock.h"
-#include "daemon/serve/showcase.h"
+#include "daemon/serve/responder.h"
 #include "model/text.h"
 #include "tests/unit/daemon/page_text.h"
 
@@ -46,13 +46,13 @@ TEST(MetricsPage, NamesThatAreNotUtf8StayApart) {
                                "0\nkafka_consumergroup_members{consumergroup=\"a\uFFFDFF\"} 0\n"));
 }
 
-TEST(Showcase, HealthFailsOnlyIfThePollLoopIsWedged) {
-  Showcase showcase("test");
-  showcase.ExpectWithin(1h);
-  EXPECT_EQ(showcase.Answer("/healthz").status, 200);
-  EXPECT_EQ(showcase.Answer("/-/ready").status, 503);
-  showcase.ExpectWithin(-1s);
-  EXPECT_EQ(showcase.Answer("/-/healthy").status, 503);
+TEST(Responder, HealthFailsOnlyIfThePollLoopIsWedged) {
+  Responder responder("test");
+  responder.ExpectWithin(1h);
+  EXPECT_EQ(responder.Answer("/healthz").status, 200);
+  EXPECT_EQ(responder.Answer("/-/ready").status, 503);
+  responder.ExpectWithin(-1s);
+  EXPECT_EQ(responder.Answer("/-/healthy").status, 503);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <future>
 #include <random>
 
-#include "daemon/serve/showcase.h"
+#include "daemon/serve/responder.h"
 #include "tests/unit/daemon/page_text.h"
 
 namespace lagwatch {
@@ -139,31 +139,31 @@ TEST(ScrapeForecast, AScraperWithNoRhythmWaitsOnce) {
   EXPECT_EQ(Play(scrapes).waited, 1);
 }
 
-void Publish(Showcase& showcase, Offset commit) {
-  showcase.Publish(std::make_shared<Publication>(Cluster({{"billing", commit}})), {}, "");
+void Publish(Responder& responder, Offset commit) {
+  responder.Publish(std::make_shared<Publication>(Cluster({{"billing", commit}})), {}, "");
 }
 
-TEST(Showcase, AScrapeGetsTheLastPollWhetherOrNotItWasExpected) {
-  Showcase showcase("test");
-  for (const Offset commit : {1, 2, 3}) Publish(showcase, commit);
-  EXPECT_THAT(Gunzip(*showcase.Answer("/metrics").gzip), HasSubstr("partition=\"0\"} 997\n"));
-  Publish(showcase, 4);
-  EXPECT_THAT(Gunzip(*showcase.Answer("/metrics").gzip), HasSubstr("partition=\"0\"} 996\n"));
+TEST(Responder, AScrapeGetsTheLastPollWhetherOrNotItWasExpected) {
+  Responder responder("test");
+  for (const Offset commit : {1, 2, 3}) Publish(responder, commit);
+  EXPECT_THAT(Gunzip(*responder.Answer("/metrics").gzip), HasSubstr("partition=\"0\"} 997\n"));
+  Publish(responder, 4);
+  EXPECT_THAT(Gunzip(*responder.Answer("/metrics").gzip), HasSubstr("partition=\"0\"} 996\n"));
 }
 
-TEST(Showcase, WhileTheRulesRunOnlyWhatNeedsTheirResultWaits) {
-  Showcase showcase("test");
+TEST(Responder, WhileTheRulesRunOnlyWhatNeedsTheirResultWaits) {
+  Responder responder("test");
   auto publication = std::make_shared<const Publication>(Cluster({{"gone", 1}}));
   const std::weak_ptr<const Publication> old = publication;
-  showcase.Publish(std::move(publication), {}, "");
-  const auto page = showcase.Answer("/metrics").gzip;
-  showcase.Withdraw();
+  responder.Publish(std::move(publication), {}, "");
+  const auto page = responder.Answer("/metrics").gzip;
+  responder.Withdraw();
   EXPECT_TRUE(old.expired());
-  EXPECT_EQ(showcase.Answer("/metrics").gzip, page);
-  EXPECT_EQ(showcase.Answer("/-/ready").status, 200);
-  auto groups = std::async(std::launch::async, [&] { return showcase.Answer("/api/v1/groups"); });
+  EXPECT_EQ(responder.Answer("/metrics").gzip, page);
+  EXPECT_EQ(responder.Answer("/-/ready").status, 200);
+  auto groups = std::async(std::launch::async, [&] { return responder.Answer("/api/v1/groups"); });
   EXPECT_EQ(groups.wait_for(50ms), std::future_status::timeout);
-  Publish(showcase, 2);
+  Publish(responder, 2);
   EXPECT_THAT(groups.get().body, HasSubstr("billing"));
 }
 

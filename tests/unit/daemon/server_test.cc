@@ -14,7 +14,7 @@
 #include "daemon/http/body_budget.h"
 #include "daemon/http/client.h"
 #include "daemon/http/password_cache.h"
-#include "daemon/serve/showcase.h"
+#include "daemon/serve/responder.h"
 
 namespace lagwatch::http {
 namespace {
@@ -196,12 +196,12 @@ TEST(PasswordCache, RemembersNeitherAFailureNorAcrossConfigs) {
   }
 }
 
-TEST(Showcase, TellsAScrapeWithOrWithoutThePrefix) {
-  Showcase showcase("test");
-  showcase.SetPaths("/m", "/lag");
-  EXPECT_TRUE(showcase.IsScrape("/m"));
-  EXPECT_TRUE(showcase.IsScrape("/lag/m?x=1"));
-  EXPECT_FALSE(showcase.IsScrape("/lag/api/v1/groups"));
+TEST(Responder, TellsAScrapeWithOrWithoutThePrefix) {
+  Responder responder("test");
+  responder.SetPaths("/m", "/lag");
+  EXPECT_TRUE(responder.IsScrape("/m"));
+  EXPECT_TRUE(responder.IsScrape("/lag/m?x=1"));
+  EXPECT_FALSE(responder.IsScrape("/lag/api/v1/groups"));
 }
 
 }  // namespace

@@ -18,9 +18,9 @@
 
 namespace lagwatch {
 
-class Showcase {
+class Responder {
  public:
-  explicit Showcase(std::string version) { state_.version = std::move(version); }
+  explicit Responder(std::string version) { state_.version = std::move(version); }
 
   static std::set<std::string, std::less<>> Probes() {
     return {"/healthz", "/-/healthy", "/-/ready"};

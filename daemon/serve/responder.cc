@@ -1,4 +1,4 @@
-#include "daemon/serve/showcase.h"
+#include "daemon/serve/responder.h"
 
 #include "daemon/api/api.h"
 #include "daemon/clock.h"
@@ -24,25 +24,25 @@ std::string_view PathOf(std::string_view target) { return target.substr(0, targe
 
 }  // namespace
 
-void Showcase::SetPaths(std::string metrics_path, std::string prefix) {
+void Responder::SetPaths(std::string metrics_path, std::string prefix) {
   const std::scoped_lock lock(mutex_);
   state_.metrics_path = std::move(metrics_path);
   state_.prefix = std::move(prefix);
 }
 
-void Showcase::SetConfigError(std::optional<std::string> error) {
+void Responder::SetConfigError(std::optional<std::string> error) {
   const std::scoped_lock lock(mutex_);
   state_.config_error = std::move(error);
 }
 
-void Showcase::Withdraw() {
+void Responder::Withdraw() {
   std::shared_ptr<const Edition> old;  // Freed outside the lock.
   const std::scoped_lock lock(mutex_);
   edition_.swap(old);
 }
 
-void Showcase::Publish(std::shared_ptr<const Publication> publication, metrics::PageOptions options,
-                       std::string own) {
+void Responder::Publish(std::shared_ptr<const Publication> publication,
+                        metrics::PageOptions options, std::string own) {
   std::unique_lock lock(mutex_);
   if (publication) interval_ = publication->interval;
   const bool expected = forecast_.ExpectsScrape(Steady::now(), interval_);
@@ -58,20 +58,20 @@ void Showcase::Publish(std::shared_ptr<const Publication> publication, metrics::
   published_.NotifyAll();
 }
 
-std::shared_ptr<const Showcase::Edition> Showcase::AwaitEdition(
+std::shared_ptr<const Responder::Edition> Responder::AwaitEdition(
     std::unique_lock<std::mutex>& lock) {
   published_.WaitUntil(lock, Steady::now() + kLongestWait, [&] { return edition_ != nullptr; });
   return edition_;
 }
 
-std::shared_ptr<const std::string> Showcase::PageOf(const Edition& edition) {
+std::shared_ptr<const std::string> Responder::PageOf(const Edition& edition) {
   static const Publication kNothing;
   const std::scoped_lock lock(compressor_mutex_);
   return compressor_.Make(edition.publication ? *edition.publication : kNothing, edition.options,
                           edition.own);
 }
 
-http::Response Showcase::Scrape() {
+http::Response Responder::Scrape() {
   std::unique_lock lock(mutex_);
   forecast_.NoteScrape(Steady::now(), interval_);
   const std::shared_ptr<const Edition> edition = page_ ? nullptr : AwaitEdition(lock);
@@ -86,7 +86,7 @@ http::Response Showcase::Scrape() {
   return {.content_type = "text/plain; version=0.0.4; charset=utf-8", .gzip = page};
 }
 
-http::Response Showcase::AnswerApi(std::string_view target, const State& state) {
+http::Response Responder::AnswerApi(std::string_view target, const State& state) {
   std::unique_lock lock(mutex_);
   const std::shared_ptr<const Edition> edition = AwaitEdition(lock);
   lock.unlock();
@@ -105,17 +105,17 @@ http::Response Showcase::AnswerApi(std::string_view target, const State& state) 
           .body = std::move(reply->body)};
 }
 
-void Showcase::ExpectWithin(Duration most) {
+void Responder::ExpectWithin(Duration most) {
   const std::scoped_lock lock(mutex_);
   state_.expected_by = Steady::now() + most;
 }
 
-bool Showcase::IsScrape(std::string_view target) const {
+bool Responder::IsScrape(std::string_view target) const {
   const std::scoped_lock lock(mutex_);
   return PathOf(WithoutPrefix(target, state_.prefix)) == state_.metrics_path;
 }
 
-http::Response Showcase::Answer(std::string_view target) {
+http::Response Responder::Answer(std::string_view target) {
   std::unique_lock lock(mutex_);
   const State state = state_;
   lock.unlock();
