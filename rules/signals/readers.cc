@@ -63,33 +63,45 @@ void JudgeUnread(const GroupView& view, const Changes& changes, GroupTopicMemory
   topic.abandoned = !asked && (readers.reader.empty() || dropped || rolled_off);
 }
 
+// A topic with no history is one that the group takes up, if it is seen to be at work: it has a
+// history elsewhere, or a commit moves. A first commit on a topic is no move.
+void NoteNewTopics(const GroupView& view, const Moves& moves) {
+  const auto is_new = [](const TopicView& topic) { return topic.memory->history.empty(); };
+  if (view.memory.life.ran_for <= view.cycle.Of(kRestingAfter)) return;
+  if (!moves.changed && std::ranges::all_of(view.topics, is_new)) return;
+  for (const TopicView& topic : view.topics) {
+    SharedValue<ReadersMemory>& readers = topic.memory->readers;
+    if (is_new(topic) && !readers->taken_up_at) readers.Edit().taken_up_at = view.cycle.now();
+  }
+}
+
 // Without assignments a group cannot say what it reads. It has left a topic that has never moved
 // while it commits elsewhere, or that stopped as it took up a new one.
 void InferFromCommits(const GroupView& view) {
   const Cycle& cycle = view.cycle;
+  const auto has_moved = [](const TopicView& topic) {
+    return std::ranges::any_of(topic.memory->commits, &CommitMemory::moved);
+  };
+  const bool any_moved = std::ranges::any_of(view.topics, has_moved);
   std::optional<Time> newest;
+  for (const TopicView& topic : view.topics)
+    newest = std::max(newest, topic.memory->readers->taken_up_at);
   for (const TopicView& topic : view.topics) {
     GroupTopicMemory& memory = *topic.memory;
-    if (memory.history.empty() && view.memory.life.ran_for > cycle.Of(kRestingAfter)) {
-      memory.readers.Edit().taken_up_at = cycle.now();
-    }
-    newest = std::max(newest, memory.readers->taken_up_at);
-  }
-  for (const TopicView& topic : view.topics) {
-    GroupTopicMemory& memory = *topic.memory;
-    const bool replaced = newest && memory.committed_at < newest &&
+    const bool replaced = memory.readers->taken_up_at < newest && memory.committed_at < newest &&
                           *newest - memory.committed_at.value_or(Time{}) <= cycle.Of(kRolloutStep);
-    const bool moved = std::ranges::any_of(memory.commits, &CommitMemory::moved);
-    memory.abandoned =
-        (replaced || (!moved && !memory.readers->taken_up_at)) && !IsAskedFor(view, memory.name);
+    const bool unread = any_moved && !has_moved(topic) && !memory.readers->taken_up_at;
+    memory.abandoned = (replaced || unread) && !IsAskedFor(view, memory.name);
   }
 }
 
 }  // namespace
 
 void FollowReaders(const GroupView& view, const Moves& moves) {
-  if ((view.memory.life.self_assigned || view.owners_hidden) && moves.changed)
-    InferFromCommits(view);
+  if (view.memory.life.self_assigned || view.owners_hidden) {
+    NoteNewTopics(view, moves);
+    if (moves.changed) InferFromCommits(view);
+  }
   bool unread = false;
   for (const TopicView& topic : view.topics) {
     if (topic.members > 0) NoteReader(view, topic);
