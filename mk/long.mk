@@ -50,7 +50,7 @@ FUZZ_config := $(wildcard daemon/config/*.cc daemon/yaml/*.cc daemon/log/*.cc mo
 	-lyaml-cpp -lre2 -labsl_strings -lboost_url -lssl -lcrypto -lcrypt
 # The sanitizer's own memory counts towards the first.
 fuzz-config: FUZZ_FLAGS := -rss_limit_mb=768 -malloc_limit_mb=64 -timeout=10
-FUZZ_decoder := $(patsubst %,collectors/tail/%.cc,decoder fields state_decoder)
+FUZZ_decoder := model/name.cc $(patsubst %,collectors/tail/%.cc,decoder fields state_decoder)
 FUZZ_state_logs := $(FUZZ_decoder) $(patsubst %,collectors/%.cc,tail/group_log tail/state_record \
 	share/decoder share/share_partition)
 # The rules are slow to build with sanitizers, so each file is an object of its own.
