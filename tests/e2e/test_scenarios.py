@@ -64,6 +64,11 @@ def test_nothing_else_fired(outcome):
             assert any(case.is_subject_of(alert) for case in SCENARIOS), alert
 
 
+def test_the_table_times_an_alert_that_names_no_group(outcome):
+    (case,) = (case for case in SCENARIOS if case.name == "orders.DLT")
+    assert 1 < float(outcome.cell(case, "auto")) < 4
+
+
 def test_the_look_alikes_really_ran(outcome):
     groups = outcome.groups["auto"]
     assert groups["kafka-streams"]["assignor"] == "stream"

@@ -134,11 +134,9 @@ class Outcome:
     def cell(self, case: Scenario, mode: str) -> str:
         if mistake := self.mistake(case, mode):
             return f"**{mistake}**"
-        if case.name not in self.groups[mode]:
-            return "not watched"
-        if not case.expected:
-            return "silent"
-        return f"{self.seconds_to(self.about(case, mode)[0], case) / WINDOW:.1f}"
+        if alerts := self.about(case, mode):
+            return f"{self.seconds_to(alerts[0], case) / WINDOW:.1f}"
+        return "silent" if case.name in self.groups[mode] else "not watched"
 
 
 def _identity(alert: Any) -> tuple[Any, str]:
